@@ -1,0 +1,1 @@
+"""The configs of the presets, installed as `spacy_ensemble.configs`."""

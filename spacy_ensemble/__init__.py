@@ -1,0 +1,1 @@
+"""An ensemble dependency parser for spaCy."""

@@ -1,0 +1,4 @@
+from spacy_ensemble.cli import app
+
+if __name__ == "__main__":
+    app(prog_name="spacy-ensemble")

@@ -1,0 +1,82 @@
+"""What all commands share: options, messages, tables and errors."""
+
+import functools
+import json
+import logging
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from spacy_ensemble.errors import InputError
+from spacy_ensemble.files import write_text
+
+Gold = Annotated[Path, typer.Argument(help="CoNLL-U or CoNLL-X with gold trees.")]
+Parses = Annotated[list[Path], typer.Argument(help="One CoNLL file for each parser.")]
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")
+]
+OutputFolder = Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")]
+OutputPage = Annotated[Path, typer.Option("--output", "-o", help="The HTML file to write.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
+
+_DECIMALS = {"p_value": ".4f", "calibration_error": ".3f", "weight": ".3f"}
+
+
+def with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
+    """Send the library's messages to standard error, and turn users' errors into one line."""
+
+    @functools.wraps(command)
+    def run(*args: Any, **kwargs: Any) -> None:
+        logger = logging.getLogger("spacy_ensemble")
+        handler = logging.StreamHandler()
+        logger.addHandler(handler)
+        logger.setLevel(logging.INFO)
+        try:
+            command(*args, **kwargs)
+        except BrokenPipeError:
+            raise
+        except (InputError, OSError) as error:
+            has_file = isinstance(error, OSError) and error.filename
+            say(f"Error: {error.filename}: {error.strerror}" if has_file else f"Error: {error}")  # type: ignore[union-attr]
+            raise typer.Exit(1) from None
+        finally:
+            logger.removeHandler(handler)
+
+    return run
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def show(text: str) -> None:
+    with write_text(None) as stdout:
+        print(text, file=stdout)
+
+
+def show_json(figures: Any) -> None:
+    show(json.dumps(figures, indent=2, ensure_ascii=False))
+
+
+def table(rows: Mapping[str, Mapping[str, Any]], title: str = "") -> str:
+    """A Markdown table with a row for each name and a column for each of its figures."""
+    from tabulate import tabulate
+
+    columns = list(dict.fromkeys(column for row in rows.values() for column in row))
+    return tabulate(
+        [[name, *map(row.get, columns)] for name, row in rows.items()],
+        headers=[title, *columns],
+        tablefmt="github",
+        floatfmt=["", *(_DECIMALS.get(column, ".2f") for column in columns)],
+        disable_numparse=[0] if rows else False,
+    )
+
+
+def show_figures(rows: Mapping[str, Mapping[str, Any]], as_json: bool, title: str = "") -> None:
+    if as_json:
+        show_json(rows)
+    else:
+        show(table(rows, title))

@@ -1,0 +1,8 @@
+from spacy_ensemble.cli.console import AsJson, Gold, Parses, show_figures
+
+
+def evaluate(gold: Gold, predictions: Parses, as_json: AsJson = False) -> None:
+    """Score parses as the official CoNLL 2018 scorer does, with significance."""
+    from spacy_ensemble.evaluation import files
+
+    show_figures(files.evaluate(gold, predictions), as_json, "parser")

@@ -1,0 +1,1 @@
+"""Attachment scores as the CoNLL 2018 scorer defines them, significance and calibration."""

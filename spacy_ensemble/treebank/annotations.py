@@ -1,0 +1,124 @@
+"""How a predicted tree, its confidences and its votes stand in CoNLL-U."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from spacy_ensemble.errors import InputError
+from spacy_ensemble.treebank.sentence import BLANK, NO_HEAD, Sentence
+
+CONFIDENCE_KEY = "ArcConf"
+VOTES_KEY = "ArcVotes"
+TREE_CONFIDENCE_KEY = "tree_confidence"
+MEMBERS_KEY = "arc_members"
+
+Arc = tuple[int, str]
+_ESCAPES = str.maketrans({char: f"%{ord(char):02X}" for char in "%,|= "})
+
+
+@dataclass(frozen=True)
+class OutputOptions:
+    """What `parse` and `blend` write."""
+
+    keep_enhanced: bool = False
+    votes: bool = False
+    min_arc_confidence: float = 0.0  # less sure heads are left open
+    min_tree_confidence: float = 0.0  # less sure sentences are left out
+    skip_long: bool = False  # sentences over the limit are copied through
+
+
+@dataclass
+class Tally:
+    """What happened on the way to the output."""
+
+    sentences: int = 0
+    words: int = 0
+    empty_nodes_dropped: int = 0
+    heads_left_open: int = 0
+    sentences_left_out: int = 0
+    long_sentences_copied: int = 0
+
+    def add(self, other: "Tally") -> None:
+        for name, number in vars(other).items():
+            setattr(self, name, getattr(self, name) + number)
+
+    def describe(self) -> str:
+        numbers = vars(self).items()
+        return ", ".join(f"{number:,} {name.replace('_', ' ')}" for name, number in numbers if number)
+
+
+def write_prediction(
+    sentence: Sentence,
+    heads: Sequence[int],
+    labels: Sequence[str],
+    confidences: Sequence[float] | None,
+    votes: dict[str, list[Arc]] | None,
+    options: OutputOptions,
+    tally: Tally,
+) -> bool:
+    """Put a new tree on `sentence`. Returns whether it is sure enough to be written."""
+    tally.sentences += 1
+    tally.words += len(heads)
+    if confidences is None:
+        if options.min_arc_confidence or options.min_tree_confidence:
+            raise InputError("a threshold needs confidences, and this pipeline gives none")
+        sentence.set_misc(CONFIDENCE_KEY, [None] * len(heads))
+        sentence.set_comment(TREE_CONFIDENCE_KEY, None)
+    else:
+        tree_confidence = sum(confidences) / len(confidences)
+        if tree_confidence < options.min_tree_confidence:
+            tally.sentences_left_out += 1
+            return False
+        if options.min_arc_confidence:
+            sure = [confidence >= options.min_arc_confidence for confidence in confidences]
+            heads = [head if keep else NO_HEAD for head, keep in zip(heads, sure, strict=True)]
+            labels = [label if keep else BLANK for label, keep in zip(labels, sure, strict=True)]
+            tally.heads_left_open += sure.count(False)
+        sentence.set_misc(CONFIDENCE_KEY, map("{:.3f}".format, confidences))
+        sentence.set_comment(TREE_CONFIDENCE_KEY, f"{tree_confidence:.3f}")
+    sentence.set_tree(heads, labels)
+    if not options.keep_enhanced:
+        tally.empty_nodes_dropped += sentence.drop_enhanced()
+    if votes or sentence.comment(MEMBERS_KEY) is not None:
+        _set_votes(sentence, votes or {})
+    return True
+
+
+def arc_confidences(sentence: Sentence) -> list[float | None]:
+    confidences: list[float | None] = []
+    for word, text in enumerate(sentence.misc(CONFIDENCE_KEY)):
+        try:
+            value = None if text is None else float(text)
+            if value is not None and not 0 <= value <= 1:
+                raise ValueError
+        except ValueError:
+            raise InputError(
+                f"{sentence.where(word)}: {CONFIDENCE_KEY}={text} is not a number from 0 to 1"
+            ) from None
+        confidences.append(value)
+    return confidences
+
+
+def arc_votes(sentence: Sentence) -> list[dict[str, Arc]]:
+    """For each word, what each member chose; empty where the file does not say."""
+    names = [unquote(name) for name in (sentence.comment(MEMBERS_KEY) or "").split(",")]
+    votes = []
+    for word, text in enumerate(sentence.misc(VOTES_KEY)):
+        try:
+            arcs = [item.split(":", 1) for item in text.split(",")] if text else []
+            chosen = [(int(head), unquote(label)) for head, label in arcs]
+            votes.append(dict(zip(names, chosen, strict=bool(text))))
+        except ValueError:
+            raise InputError(
+                f"{sentence.where(word)}: {VOTES_KEY} does not fit the {MEMBERS_KEY} comment"
+            ) from None
+    return votes
+
+
+def _set_votes(sentence: Sentence, votes: dict[str, list[Arc]]) -> None:
+    cells: list[str | None] = [
+        ",".join(f"{head}:{label.translate(_ESCAPES)}" for head, label in arcs)
+        for arcs in zip(*votes.values(), strict=True)
+    ]
+    sentence.set_misc(VOTES_KEY, cells or [None] * len(sentence))
+    sentence.set_comment(MEMBERS_KEY, ",".join(name.translate(_ESCAPES) for name in votes) or None)

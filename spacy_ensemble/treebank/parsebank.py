@@ -1,0 +1,50 @@
+"""Several parsers' files for the same sentences, read side by side."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from pathlib import Path
+
+from spacy_ensemble.errors import InputError
+from spacy_ensemble.files import PathLike
+from spacy_ensemble.treebank.conll import read_sentences
+from spacy_ensemble.treebank.sentence import Sentence
+
+
+def member_names(paths: Sequence[PathLike]) -> list[str]:
+    """File names without their endings; the folder, then a number, tells equal ones apart."""
+    names = [Path(Path(path).name.removesuffix(".gz")).stem for path in paths]
+    if len(set(names)) < len(names):
+        names = [f"{Path(path).parent.name}/{n}" for path, n in zip(paths, names, strict=True)]
+    seen: Counter[str] = Counter()
+    for position, name in enumerate(names):
+        seen[name] += 1
+        if seen[name] > 1:
+            names[position] = f"{name}-{seen[name]}"
+    return names
+
+
+def read_side_by_side(paths: Sequence[PathLike]) -> Iterator[tuple[Sentence, ...]]:
+    """Yield each sentence as all the files have it. Their words must agree."""
+    for versions in zip_longest(*map(read_sentences, paths)):
+        if None in versions:
+            longer = next(version for version in versions if version is not None)
+            raise InputError(
+                f"{paths[versions.index(None)]} ends before the sentence at {longer.where()}"
+            )
+        forms = versions[0].forms
+        for version in versions[1:]:
+            if version.forms != forms:
+                raise InputError(describe_mismatch(versions[0], version))
+        yield versions
+
+
+def describe_mismatch(first: Sentence, second: Sentence) -> str:
+    for word, (one, other) in enumerate(zip(first.forms, second.forms, strict=False)):
+        if one != other:
+            return f"other words: {first.where(word)} has {one!r}, {second.where(word)} has {other!r}"
+    shorter, longer = sorted((first, second), key=len)
+    return (
+        f"other sentence splits: the sentence ends after {shorter.where(len(shorter) - 1)} "
+        f"but goes on at {longer.where(len(shorter))}"
+    )

@@ -1,0 +1,167 @@
+"""One sentence of a CoNLL file, kept as the text it was read from."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+
+from spacy_ensemble.errors import InputError
+
+NO_HEAD = -1
+ROOT_LABEL = "root"
+BLANK = "_"
+MAX_SENTENCE_WORDS = 2000
+
+
+class Column(IntEnum):
+    ID = 0
+    FORM = 1
+    LEMMA = 2
+    UPOS = 3
+    XPOS = 4
+    FEATS = 5
+    HEAD = 6
+    DEPREL = 7
+    DEPS = 8
+    MISC = 9
+
+
+WIDTH = len(Column)
+
+
+def base_label(label: str) -> str:
+    """`nmod` for `nmod:poss`."""
+    return label.partition(":")[0]
+
+
+@dataclass(slots=True)
+class Token:
+    """A stretch of text that holds the words `start:end`, counted from 0."""
+
+    text: str
+    start: int
+    end: int
+    space_after: bool
+
+
+@dataclass(slots=True)
+class Sentence:
+    """`sentence[Column.UPOS]` reads a column of the words, and assigning to it writes one."""
+
+    cells: list[str]  # the word rows, end to end, so that a column is one slice
+    comments: list[str] = field(default_factory=list)  # whole lines
+    # Multiword tokens and empty nodes, each with the number of words before it.
+    extra_rows: list[tuple[int, list[str]]] = field(default_factory=list)
+    path: str = "<memory>"
+    line: int = 1
+
+    @classmethod
+    def from_forms(cls, forms: Sequence[str]) -> "Sentence":
+        sentence = cls([BLANK] * (WIDTH * len(forms)))
+        sentence[Column.ID] = map(str, range(1, len(forms) + 1))
+        sentence[Column.FORM] = forms
+        return sentence
+
+    def __len__(self) -> int:
+        return len(self.cells) // WIDTH
+
+    def __getitem__(self, column: Column) -> list[str]:
+        return self.cells[column::WIDTH]
+
+    def __setitem__(self, column: Column, values: Iterable[str]) -> None:
+        self.cells[column::WIDTH] = values
+
+    @property
+    def forms(self) -> list[str]:
+        return self[Column.FORM]
+
+    @property
+    def heads(self) -> list[int]:
+        return [NO_HEAD if head == BLANK else int(head) for head in self[Column.HEAD]]
+
+    @property
+    def labels(self) -> list[str]:
+        """DEPREL, with the `ROOT` of spaCy and CoNLL-X spelled as in UD."""
+        labels = self[Column.DEPREL]
+        if "ROOT" in labels:
+            return [ROOT_LABEL if label == "ROOT" else label for label in labels]
+        return labels
+
+    def set_tree(self, heads: Iterable[int], labels: Iterable[str]) -> None:
+        self[Column.HEAD] = [BLANK if head == NO_HEAD else str(head) for head in heads]
+        self[Column.DEPREL] = labels
+
+    def copy(self) -> "Sentence":
+        extra_rows = [(position, row.copy()) for position, row in self.extra_rows]
+        return replace(
+            self, cells=self.cells.copy(), comments=self.comments.copy(), extra_rows=extra_rows
+        )
+
+    def where(self, word: int = 0) -> str:
+        """`file:line` of a word, counted from 0."""
+        extras = sum(position <= word for position, _ in self.extra_rows)
+        return f"{self.path}:{self.line + len(self.comments) + extras + word}"
+
+    def require_within_limit(self) -> None:
+        if len(self) > MAX_SENTENCE_WORDS:
+            raise InputError(
+                f"{self.where()}: a sentence of {len(self)} words is over the limit of "
+                f"{MAX_SENTENCE_WORDS}; split it, or pass --skip-long to parse and blend"
+            )
+
+    def comment(self, key: str) -> str | None:
+        """The value of `# key = value`."""
+        for line in self.comments:
+            name, equals, value = line[1:].partition("=")
+            if equals and name.strip() == key:
+                return value.strip()
+        return None
+
+    def set_comment(self, key: str, value: str | None) -> None:
+        """Replace or add `# key = value`; None removes it."""
+        self.comments = [line for line in self.comments if not line.startswith(f"# {key} =")]
+        if value is not None:
+            self.comments.append(f"# {key} = {value}")
+
+    def misc(self, key: str) -> list[str | None]:
+        """Each word's value of `key=value` in MISC."""
+        prefix = key + "="
+        return [
+            next((item[len(prefix) :] for item in cell.split("|") if item.startswith(prefix)), None)
+            for cell in self[Column.MISC]
+        ]
+
+    def set_misc(self, key: str, values: Iterable[str | None]) -> None:
+        """Replace or add `key=value` in each word's MISC; None removes it."""
+        prefix = key + "="
+        cells = []
+        for cell, value in zip(self[Column.MISC], values, strict=True):
+            if prefix in cell:
+                kept = (item for item in cell.split("|") if not item.startswith(prefix))
+                cell = "|".join(kept) or BLANK
+            if value is not None:
+                cell = prefix + value if cell == BLANK else f"{cell}|{prefix}{value}"
+            cells.append(cell)
+        self[Column.MISC] = cells
+
+    def drop_enhanced(self) -> int:
+        """Clear DEPS and remove the empty nodes. Returns how many of those there were."""
+        self[Column.DEPS] = [BLANK] * len(self)
+        before = len(self.extra_rows)
+        self.extra_rows = [extra for extra in self.extra_rows if "-" in extra[1][Column.ID]]
+        return before - len(self.extra_rows)
+
+    def tokens(self) -> Iterator[Token]:
+        """The surface tokens: multiword tokens, and the words outside them."""
+        ranges = {start: row for start, row in self.extra_rows if "-" in row[Column.ID]}
+        start = 0
+        while start < len(self):
+            row = ranges.get(start) or self.cells[start * WIDTH : (start + 1) * WIDTH]
+            end = int(row[Column.ID].rpartition("-")[2])
+            yield Token(row[Column.FORM], start, end, "SpaceAfter=No" not in row[Column.MISC])
+            start = end
+
+    def to_conllu(self) -> str:
+        rows = list(map("\t".join, zip(*[iter(self.cells)] * WIDTH, strict=True)))
+        for position, row in reversed(self.extra_rows):
+            rows.insert(position, "\t".join(row))
+        return "\n".join(self.comments + rows) + "\n\n"
