@@ -17,7 +17,7 @@ class _Rewrite:
     """`undo` inverts `apply` on any tree free of `new_relations`, so rewrites can be stacked."""
 
     apply: Callable[[Tree], None]
-    undo: Callable[[Tree], None]
+    undo: Callable[[Tree], object]
     new_relations: frozenset[str]
 
 
