@@ -1,0 +1,1 @@
+"""HTML pages, each a single file that works offline."""

@@ -1,0 +1,28 @@
+"""What `templates/tree.js` needs to draw a sentence."""
+
+from collections import Counter
+from typing import Any
+from unicodedata import bidirectional
+
+from spacy_ensemble.treebank import Column, Sentence
+from spacy_ensemble.treebank.sentence import BLANK
+
+
+def drawable(sentence: Sentence) -> dict[str, Any]:
+    text = "".join(token.text + " " * token.space_after for token in sentence.tokens()).rstrip()
+    return {
+        "text": text,
+        "direction": _direction(text),
+        "forms": sentence.forms,
+        "tags": ["" if tag == BLANK else tag for tag in sentence[Column.UPOS]],
+        "heads": sentence.heads,
+        "labels": sentence.labels,
+    }
+
+
+def _direction(text: str) -> str:
+    """By most of the letters, since a Hebrew sentence may well begin with a Latin name."""
+    if text.isascii():
+        return "ltr"
+    classes = Counter(map(bidirectional, text))
+    return "rtl" if classes["R"] + classes["AL"] > classes["L"] else "ltr"
