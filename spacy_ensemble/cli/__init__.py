@@ -9,7 +9,7 @@ import typer
 
 from spacy_ensemble.cli.console import with_plain_errors
 
-_COMMANDS = ("evaluate",)
+_COMMANDS = ("evaluate", "scheme", "report", "review")
 
 app = typer.Typer(
     help="Train, run, combine and analyse dependency parsers.",

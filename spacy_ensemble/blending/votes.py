@@ -1,0 +1,121 @@
+"""What members say about a run of sentences."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+
+from spacy_ensemble.treebank import NO_HEAD, Column, Sentence
+
+# A supertagger knows on which side the head lies, but not which word it is.
+SOMEWHERE_LEFT = -2
+SOMEWHERE_RIGHT = -3
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    """One member's candidates for each word. Column 0 is its choice; `NO_HEAD` pads the rest."""
+
+    heads: np.ndarray  # [words, candidates]
+    labels: np.ndarray  # [words, candidates], places in `label_names`
+    probs: np.ndarray  # [words, candidates], of head and label together; 1 for a plain vote
+    label_names: tuple[str, ...]
+
+    @classmethod
+    def from_tree(
+        cls, heads: Sequence[int], labels: Sequence[str], probs: Sequence[float] | None = None
+    ) -> "Vote":
+        names = tuple(dict.fromkeys(labels))
+        place = {name: index for index, name in enumerate(names)}
+        return cls(
+            np.array(heads, np.int32).reshape(-1, 1),
+            np.fromiter(map(place.__getitem__, labels), np.int32, len(labels)).reshape(-1, 1),
+            np.array(np.ones(len(heads)) if probs is None else probs, np.float32).reshape(-1, 1),
+            names,
+        )
+
+    @classmethod
+    def from_sentences(cls, sentences: Sequence[Sentence]) -> "Vote":
+        cells = list(chain.from_iterable(sentence[Column.HEAD] for sentence in sentences))
+        number = {cell: NO_HEAD if cell == "_" else int(cell) for cell in set(cells)}
+        return cls.from_tree(
+            list(map(number.__getitem__, cells)),
+            list(chain.from_iterable(sentence.labels for sentence in sentences)),
+        )
+
+    @classmethod
+    def concatenate(cls, votes: Sequence["Vote"]) -> "Vote":
+        if len(votes) == 1:
+            return votes[0]
+        names, width = votes[0].label_names, votes[0].heads.shape[1]
+        if any(vote.label_names != names or vote.heads.shape[1] != width for vote in votes):
+            names = label_union(votes)
+            width = max(vote.heads.shape[1] for vote in votes)
+            votes = [vote.relabelled(names).widened(width) for vote in votes]
+        return cls(
+            np.concatenate([vote.heads for vote in votes]),
+            np.concatenate([vote.labels for vote in votes]),
+            np.concatenate([vote.probs for vote in votes]),
+            names,
+        )
+
+    def __len__(self) -> int:
+        return len(self.heads)
+
+    def __getitem__(self, words: slice | np.ndarray) -> "Vote":
+        return Vote(self.heads[words], self.labels[words], self.probs[words], self.label_names)
+
+    @property
+    def tree_heads(self) -> list[int]:
+        return self.heads[:, 0].tolist()
+
+    @property
+    def tree_labels(self) -> list[str]:
+        return list(map(self.label_names.__getitem__, self.labels[:, 0].tolist()))
+
+    @property
+    def names_heads(self) -> bool:
+        """False for a supertagger's vote."""
+        return not len(self) or bool(self.heads[:, 0].min() >= NO_HEAD)
+
+    def relabelled(self, names: tuple[str, ...]) -> "Vote":
+        if names == self.label_names:
+            return self
+        place = {name: index for index, name in enumerate(names)}
+        table = np.array([place[name] for name in self.label_names], np.int32)
+        return replace(self, labels=table[self.labels], label_names=names)
+
+    def widened(self, width: int) -> "Vote":
+        missing = width - self.heads.shape[1]
+        if not missing:
+            return self
+        padding = ((0, 0), (0, missing))
+        heads = np.pad(self.heads, padding, constant_values=NO_HEAD)
+        return Vote(heads, np.pad(self.labels, padding), np.pad(self.probs, padding), self.label_names)
+
+
+def label_union(votes: Iterable[Vote]) -> tuple[str, ...]:
+    return tuple(sorted(set().union(*{vote.label_names for vote in votes})))
+
+
+@dataclass(frozen=True)
+class Ballot:
+    """All members' votes on the same sentences."""
+
+    lengths: np.ndarray  # words in each sentence
+    votes: dict[str, Vote]
+    tags: Sequence[str] | None = None  # predicted UPOS, never gold
+    forms: Sequence[str] | None = None
+
+    def select(self, sentences: np.ndarray) -> "Ballot":
+        """The part that a mask over the sentences keeps."""
+        words = np.flatnonzero(np.repeat(sentences, self.lengths))
+        return Ballot(
+            self.lengths[sentences],
+            {name: vote[words] for name, vote in self.votes.items()},
+            *(c and [c[word] for word in words.tolist()] for c in (self.tags, self.forms)),
+        )
+
+    def among(self, members: Iterable[str]) -> "Ballot":
+        return replace(self, votes={name: self.votes[name] for name in members})

@@ -1,0 +1,1 @@
+"""The networks: features, encoders, scorers, losses and batching, in torch."""

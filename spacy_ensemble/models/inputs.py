@@ -1,0 +1,134 @@
+"""What networks read and learn from: sentences end to end, one entry for each word."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+import torch
+
+from spacy_ensemble.blending.votes import Vote
+
+_WORDS_PER_BATCH = 1024  # with padding; small enough for the activations to stay in cache
+
+
+@dataclass(frozen=True)
+class Inputs:
+    lengths: np.ndarray
+    forms: list[str]
+    # Predicted tags, and supertags or arcs of other members, by the name of the feature.
+    categories: dict[str, list[str]] = field(default_factory=dict)
+    guide: np.ndarray | None = None  # another parser's heads
+    vectors: torch.Tensor | None = None  # from a transformer, a tok2vec layer or a vector table
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        return self.lengths.cumsum() - self.lengths
+
+    @cached_property
+    def sentence_of_word(self) -> np.ndarray:
+        return np.arange(len(self.lengths)).repeat(self.lengths)
+
+    @cached_property
+    def position_of_word(self) -> np.ndarray:
+        """From 0, within its sentence."""
+        return np.arange(len(self.forms)) - self.starts.repeat(self.lengths)
+
+    def select(self, sentences: np.ndarray) -> tuple["Inputs", np.ndarray]:
+        """Those sentences, and where their words stand here."""
+        lengths = self.lengths[sentences]
+        shift = self.starts[sentences] - (lengths.cumsum() - lengths)
+        words = np.arange(lengths.sum()) + shift.repeat(lengths)
+        listed = words.tolist()
+        part = Inputs(
+            lengths,
+            [self.forms[word] for word in listed],
+            {name: [tags[word] for word in listed] for name, tags in self.categories.items()},
+            None if self.guide is None else self.guide[words],
+            None if self.vectors is None else self.vectors[words],
+        )
+        return part, words
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Inputs"]) -> "Inputs":
+        first = parts[0]
+        return cls(
+            np.concatenate([part.lengths for part in parts]),
+            list(chain.from_iterable(part.forms for part in parts)),
+            {
+                name: list(chain.from_iterable(part.categories[name] for part in parts))
+                for name in first.categories
+            },
+            None if first.guide is None else np.concatenate([part.guide for part in parts]),
+        )
+
+
+@dataclass(frozen=True)
+class Targets:
+    """A gold arc has probability 1, a teacher's arcs share theirs, and an open head has none."""
+
+    arcs: Vote
+    tags: np.ndarray  # places in the inventory; -1 for none
+    supertags: np.ndarray
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Targets"]) -> "Targets":
+        return cls(
+            Vote.concatenate([part.arcs for part in parts]),
+            np.concatenate([part.tags for part in parts]),
+            np.concatenate([part.supertags for part in parts]),
+        )
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """The classes that a network tells apart."""
+
+    labels: tuple[str, ...]
+    root_labels: tuple[str, ...]
+    tags: tuple[str, ...]  # UPOS, XPOS and FEATS, joined by tabs
+    supertags: tuple[str, ...]
+
+    def extended(self, other: "Inventory") -> "Inventory":
+        """Old classes keep their places, so that their weights carry over."""
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Inventory(*(tuple(dict.fromkeys([*old, *new])) for old, new in pairs))
+
+    @property
+    def root_mask(self) -> np.ndarray:
+        return np.array([label in self.root_labels for label in self.labels])
+
+
+def length_buckets(lengths: np.ndarray, budget: int = _WORDS_PER_BATCH) -> Iterator[np.ndarray]:
+    """Sentence numbers in groups of similar length that fit `budget` words when padded."""
+    order = np.argsort(-lengths, kind="stable")
+    start = 0
+    while start < len(order):
+        size = max(1, budget // int(lengths[order[start]]))
+        yield order[start : start + size]
+        start += size
+
+
+def pad(words: torch.Tensor, inputs: Inputs) -> torch.Tensor:
+    """From `[words, ...]` to `[sentences, longest, ...]`."""
+    shape = (len(inputs.lengths), int(inputs.lengths.max()), *words.shape[1:])
+    if shape[0] * shape[1] == len(words):
+        return words.view(shape)
+    padded = words.new_zeros((shape[0] * shape[1], *shape[2:]))
+    return padded.index_copy_(0, _padded_rows(inputs, words), words).view(shape)
+
+
+def unpad(padded: torch.Tensor, inputs: Inputs) -> torch.Tensor:
+    rows = padded.flatten(0, 1)
+    if len(rows) == len(inputs.forms):
+        return rows
+    return rows.index_select(0, _padded_rows(inputs, padded))
+
+
+def tensor(array: np.ndarray, beside: torch.Tensor) -> torch.Tensor:
+    return torch.as_tensor(array, device=beside.device)
+
+
+def _padded_rows(inputs: Inputs, beside: torch.Tensor) -> torch.Tensor:
+    return tensor(inputs.sentence_of_word * inputs.lengths.max() + inputs.position_of_word, beside)

@@ -1,0 +1,145 @@
+"""Words and their character n-grams as numbers."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from zlib import crc32
+
+import numpy as np
+from numba import njit
+
+UNKNOWN = 0
+
+_LONGEST_NGRAM = 4
+_LONGEST_AFFIX = 8
+_LONGEST_WORD = 40  # of longer words, only the two ends are read
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_HANGUL_FIRST, _HANGUL_LAST = 0xAC00, 0xD7A3
+
+
+def hash_strings(strings: Sequence[str]) -> np.ndarray:
+    hashes = {text: crc32(text.encode(errors="surrogatepass")) + 1 for text in set(strings)}
+    return np.fromiter(map(hashes.__getitem__, strings), np.int64, len(strings))
+
+
+def word_features(forms: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each form's own hash, the hashes of all forms' n-grams, and where each form's start."""
+    lowered = [
+        form.lower() if form.isascii() else unicodedata.normalize("NFC", form).lower()
+        for form in forms
+    ]
+    text = "".join(lowered).encode("utf-32-le", "surrogatepass")
+    return _hash_features(
+        np.frombuffer(text, np.uint32),
+        np.array([len(form) for form in lowered]),
+        np.array([form.isupper() + 2 * form[0].isupper() for form in forms]),
+    )
+
+
+def frequent_features(forms: Iterable[str], words: int, ngrams: int) -> tuple[np.ndarray, np.ndarray]:
+    """The hashes of the commonest words and n-grams among those that occur twice."""
+    counts = Counter(forms)
+    frequency = np.array(list(counts.values()))
+    word_hashes, ngram_hashes, offsets = word_features(list(counts))
+    return (
+        _commonest(word_hashes, frequency, words),
+        # An n-gram of one word alone says nothing about others, so word types count here.
+        _commonest(ngram_hashes, np.minimum(frequency, 4).repeat(np.diff(offsets)) / 4 + 0.75, ngrams),
+    )
+
+
+def _commonest(hashes: np.ndarray, weights: np.ndarray, limit: int) -> np.ndarray:
+    distinct, inverse = np.unique(hashes, return_inverse=True)
+    totals = np.bincount(inverse, weights)
+    order = np.argsort(-totals, kind="stable")[:limit]
+    return distinct[order[totals[order] >= 2]]
+
+
+class Lexicon:
+    """Gives each known hash a row of an embedding table, and all others `UNKNOWN`."""
+
+    def __init__(self, hashes: np.ndarray) -> None:
+        self.size = len(hashes) + 1
+        self._slots = _fill_slots(hashes)
+
+    def rows(self, hashes: np.ndarray) -> np.ndarray:
+        return _look_up(self._slots, hashes)
+
+
+@njit(cache=True)
+def _fill_slots(hashes: np.ndarray) -> np.ndarray:
+    size = 2
+    while size < 2 * len(hashes) + 2:
+        size *= 2
+    slots = np.zeros((size, 2), np.int64)
+    for row, key in enumerate(hashes):
+        slot = _find_slot(slots, key)
+        slots[slot, 0], slots[slot, 1] = key, row + 1
+    return slots
+
+
+@njit(cache=True, inline="always")
+def _find_slot(slots: np.ndarray, key: int) -> int:
+    slot = (key ^ (key >> 32)) & (len(slots) - 1)
+    while slots[slot, 1] != UNKNOWN and slots[slot, 0] != key:
+        slot = (slot + 1) & (len(slots) - 1)
+    return slot
+
+
+@njit(cache=True)
+def _look_up(slots: np.ndarray, hashes: np.ndarray) -> np.ndarray:
+    rows = np.empty(len(hashes), np.int64)
+    for index, key in enumerate(hashes):
+        rows[index] = slots[_find_slot(slots, key), 1]
+    return rows
+
+
+@njit(cache=True)
+def _hash_features(
+    text: np.ndarray, lengths: np.ndarray, cases: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    words = np.empty(len(lengths), np.uint64)
+    most = (2 * np.minimum(lengths, _LONGEST_WORD) + 2) * _LONGEST_NGRAM + 2 * _LONGEST_AFFIX + 1
+    ngrams = np.empty(most.sum(), np.uint64)
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    letters = np.empty(2 * _LONGEST_WORD + 2, np.uint64)
+    start = count = 0
+    for word, length in enumerate(lengths):
+        size = _spell(text[start : start + length], letters)
+        start += length
+        ngrams[count] = np.uint64(cases[word] + 1)
+        count += 1
+        for first in range(size - 1):
+            is_affix = first == 0 or size - first <= _LONGEST_AFFIX
+            key = np.uint64(0)
+            for last in range(first, size if is_affix else min(size, first + _LONGEST_NGRAM)):
+                key = (key + letters[last]) * _MULTIPLIER
+                span = last - first + 1
+                at_edge = first == 0 or last == size - 1
+                if last > 0 and span <= (_LONGEST_AFFIX if at_edge else _LONGEST_NGRAM):
+                    ngrams[count] = key
+                    count += 1
+            if first == 0:
+                words[word] = key
+        offsets[word + 1] = count
+    return words.view(np.int64), ngrams[:count].view(np.int64), offsets
+
+
+@njit(cache=True)
+def _spell(word: np.ndarray, letters: np.ndarray) -> int:
+    """Write the word between two edge marks, with Hangul final consonants apart and digits as 0."""
+    letters[0] = 1
+    size = 1
+    for index, letter in enumerate(word):
+        if _LONGEST_WORD // 2 <= index < len(word) - _LONGEST_WORD // 2:
+            continue
+        if _HANGUL_FIRST <= letter <= _HANGUL_LAST:
+            syllable = letter - _HANGUL_FIRST
+            letters[size] = _HANGUL_FIRST + syllable // 28 * 28
+            letters[size + 1] = 0x11A7 + syllable % 28
+            size += 2 if syllable % 28 else 1
+        else:
+            letters[size] = 48 if 48 <= letter <= 57 else letter
+            size += 1
+    letters[size] = 2
+    return size + 1
