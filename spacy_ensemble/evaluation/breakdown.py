@@ -80,7 +80,7 @@ ARC_PROPERTIES: dict[
 def by_arc_property(
     gold: Sequence[Sentence], comparisons: Mapping[str, Comparison], arc_property: str
 ) -> Breakdown:
-    """Labelled precision and recall, by one of `ARC_PROPERTIES` (McDonald and Nivre 2007).
+    """Labelled precision and recall, by one of `ARC_PROPERTIES`.
 
     Recall groups the arcs as the gold trees have them, and precision as the parser has them.
     """

@@ -13,7 +13,7 @@ _PERCENT_CHECKED = (0, 1, 2, 5, 10, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90, 100)
 def review_order(sentences: Sequence[Sentence]) -> np.ndarray:
     """The file's words, from 0: open heads, then by rising confidence, then those without one."""
     confidence = np.array([value for s in sentences for value in arc_confidences(s)], dtype=float)
-    has_head = [head != NO_HEAD for sentence in sentences for head in sentence.heads]
+    has_head = np.array([head != NO_HEAD for sentence in sentences for head in sentence.heads])
     return np.lexsort((confidence, has_head))
 
 

@@ -59,7 +59,9 @@ function showChoices() {
     element("b", {}, wordName(session.head)), note(" as "),
     element("b", {}, element("bdi", {}, session.head < 0 ? "?" : session.label)),
   );
-  byId("confidence").textContent = confidence && `The parser was ${confidence} sure.`;
+  const isChanged = corrections.isChanged(session.at.sentence, session.at.word - 1);
+  const sureness = confidence && `The parser was ${confidence} sure.`;
+  byId("confidence").textContent = isChanged ? "Changed." : sureness;
   byId("alternatives").replaceChildren(
     ...session.alternatives.map(([head, label, members], number) =>
       button(

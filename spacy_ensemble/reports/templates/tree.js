@@ -66,7 +66,7 @@ function drawArcs(svg, boxes, tree, levels, baseline, side) {
     const barb = baseline + side * 7;
     svgElement(arc, "polygon", { points: `${x},${baseline} ${x - 3.5},${barb} ${x + 3.5},${barb}` });
     const label = head < 0 ? "?" : tree.labels[index];
-    svgElement(arc, "text", { x: labelX, y: y + (side < 0 ? -3 : 12) }, label);
+    svgElement(arc, "text", { x: labelX, y: y + (side < 0 ? -5 : 13) }, label);
   });
 }
 
