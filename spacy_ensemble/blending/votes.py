@@ -80,8 +80,8 @@ class Vote:
         return not len(self) or bool(self.heads[:, 0].min() >= NO_HEAD)
 
     def relabelled(self, names: tuple[str, ...]) -> "Vote":
-        if names == self.label_names:
-            return self
+        if names[: len(self.label_names)] == self.label_names:
+            return Vote(self.heads, self.labels, self.probs, names)
         place = {name: index for index, name in enumerate(names)}
         table = np.array([place[name] for name in self.label_names], np.int32)
         return replace(self, labels=table[self.labels], label_names=names)

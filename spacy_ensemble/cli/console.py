@@ -6,12 +6,15 @@ import logging
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import write_text
+
+if TYPE_CHECKING:
+    from spacy_ensemble.blending.fitting import Fit
 
 Gold = Annotated[Path, typer.Argument(help="CoNLL-U or CoNLL-X with gold trees.")]
 Parses = Annotated[list[Path], typer.Argument(help="One CoNLL file for each parser.")]
@@ -80,3 +83,13 @@ def show_figures(rows: Mapping[str, Mapping[str, Any]], as_json: bool, title: st
         show_json(rows)
     else:
         show(table(rows, title))
+
+
+def show_fit(fit: "Fit | None", as_json: bool) -> None:
+    if as_json:
+        show_json({} if fit is None else {"choice": fit.choice, "members": fit.members, "blends": fit.blends})
+    elif fit is not None:
+        show(table(fit.members, "member") + "\n")
+        if len(fit.members) > 1:
+            show(table(fit.blends, "blend, cross-validated") + "\n")
+            show(f"Chose {fit.choice}" + (": no blend beats it." if fit.choice in fit.members else "."))

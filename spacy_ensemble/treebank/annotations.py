@@ -11,6 +11,7 @@ CONFIDENCE_KEY = "ArcConf"
 VOTES_KEY = "ArcVotes"
 TREE_CONFIDENCE_KEY = "tree_confidence"
 MEMBERS_KEY = "arc_members"
+SUPERTAG_KEY = "Supertag"
 
 Arc = tuple[int, str]
 _ESCAPES = str.maketrans({char: f"%{ord(char):02X}" for char in "%,|= "})

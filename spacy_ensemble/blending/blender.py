@@ -1,0 +1,113 @@
+"""A weighting, a decoder and a calibration: all that turns votes into trees."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spacy_ensemble.blending.candidates import Candidates
+from spacy_ensemble.blending.confidence import Calibration
+from spacy_ensemble.blending.election import Outcome, elect
+from spacy_ensemble.blending.label_sets import require_one_scheme
+from spacy_ensemble.blending.votes import Ballot, Vote
+from spacy_ensemble.blending.weightings import Weighting, make_weighting, weighting_class
+from spacy_ensemble.blending.weightings.fixed import Count
+from spacy_ensemble.decoding.batch import decoder_number
+from spacy_ensemble.decoding.candidates import CANDIDATES
+from spacy_ensemble.errors import InputError
+from spacy_ensemble.files import PathLike, pack, replacing, unpack
+from spacy_ensemble.treebank import NO_HEAD
+
+FILE_NAME = "blender.safetensors"
+
+
+@dataclass(frozen=True)
+class Blender:
+    weighting: Weighting = field(default_factory=Count)
+    decoder: str = "cle"
+    members: tuple[str, ...] | None = None  # those it was fitted on; None takes any
+    calibration: Calibration | None = None
+
+    @classmethod
+    def unfitted(cls, weights: str = "count", decoder: str = "cle") -> "Blender":
+        decoder_number(decoder)
+        weighting = make_weighting(weights)
+        if weighting.needs_gold:
+            raise InputError(f"the weighting {weights!r} learns from gold trees; run `fit` first")
+        return cls(weighting, decoder)
+
+    def blend(self, ballot: Ballot) -> Vote:
+        """One tree for each sentence, with each arc's confidence as its probability."""
+        candidates, outcome = self.elect(ballot)
+        if self.calibration is None or not len(candidates):
+            return outcome.tree
+        return replace(outcome.tree, probs=self.calibration(candidates, outcome)[:, None])
+
+    def distribution(self, ballot: Ballot) -> Vote:
+        """The tree's arcs with their likeliest rivals, each word's adding up to 1."""
+        candidates, outcome = self.elect(ballot)
+        shares = outcome.shares.copy()
+        shares[outcome.winners[outcome.winners >= 0]] = 0
+        order = np.lexsort((-shares, candidates.words))
+        words = candidates.words[order]
+        columns = np.arange(len(order)) - candidates.offsets[words] + 1
+        kept = (columns < CANDIDATES) & (shares[order] > 0)
+        vote = outcome.tree.widened(CANDIDATES)
+        place, rivals = (words[kept], columns[kept]), order[kept]
+        vote.heads[place], vote.labels[place] = candidates.heads[rivals], candidates.labels[rivals]
+        vote.probs[place] = shares[rivals]
+        probs = np.where(vote.heads == NO_HEAD, 0, vote.probs + 1e-6)
+        return replace(vote, probs=probs / probs.sum(axis=1, keepdims=True))
+
+    def elect(self, ballot: Ballot) -> tuple[Candidates, Outcome]:
+        if self.members is not None:
+            if missing := [member for member in self.members if member not in ballot.votes]:
+                raise InputError(
+                    f"the blender was fitted on {', '.join(self.members)}, "
+                    f"but got no vote from {', '.join(missing)}"
+                )
+            ballot = ballot.among(self.members)
+        require_one_scheme(ballot)
+        candidates = Candidates.of(ballot)
+        scores = self.weighting.score(candidates) if len(candidates) else np.zeros(0)
+        return candidates, elect(candidates, scores, self.weighting.labels_add_up, self.decoder)
+
+    def to_bytes(self) -> bytes:
+        state = self.weighting.state
+        arrays = {f"weighting.{k}": v for k, v in state.items() if isinstance(v, np.ndarray)}
+        settings: dict[str, Any] = {
+            "weighting": self.weighting.name,
+            "state": {k: v for k, v in state.items() if not isinstance(v, np.ndarray)},
+            "decoder": self.decoder,
+            "members": self.members,
+        }
+        if self.calibration is not None:
+            settings["calibration"] = vars(self.calibration).copy()
+            arrays["calibration"] = settings["calibration"].pop("weights")
+        return pack(settings, arrays)
+
+    @classmethod
+    def from_bytes(cls, data: bytes, source: PathLike = "the blender") -> "Blender":
+        settings, arrays = unpack(data, source)
+        calibration = None
+        if "calibration" in settings:
+            calibration = Calibration(arrays.pop("calibration"), **settings["calibration"])
+        state = settings["state"] | {k.removeprefix("weighting."): v for k, v in arrays.items()}
+        return cls(
+            weighting_class(settings["weighting"])(**state),
+            settings["decoder"],
+            settings["members"] and tuple(settings["members"]),
+            calibration,
+        )
+
+    def save(self, folder: PathLike) -> None:
+        with replacing(Path(folder, FILE_NAME)) as draft:
+            draft.write_bytes(self.to_bytes())
+
+    @classmethod
+    def load(cls, folder: PathLike) -> "Blender":
+        path = Path(folder, FILE_NAME)
+        if not path.is_file():
+            raise InputError(f"{folder}: not a blender; {FILE_NAME} is missing")
+        return cls.from_bytes(path.read_bytes(), path)

@@ -1,0 +1,161 @@
+"""The distinct labelled arcs that members propose, with each member's support for each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numba import njit
+
+from spacy_ensemble.blending.votes import SOMEWHERE_LEFT, SOMEWHERE_RIGHT, Ballot, Vote, label_union
+from spacy_ensemble.errors import InputError
+from spacy_ensemble.treebank import ROOT_LABEL, base_label
+
+# A member's probability of the whole arc, of its head and of its label without subtype,
+# and whether the arc is its own choice.
+ARC, HEAD, LABEL, CHOSEN = range(4)
+FALLBACK_LABEL = "dep"
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Word `w` has the candidates `offsets[w]:offsets[w + 1]`, earlier members' first."""
+
+    ballot: Ballot
+    label_names: tuple[str, ...]
+    offsets: np.ndarray
+    words: np.ndarray
+    heads: np.ndarray
+    labels: np.ndarray
+    support: np.ndarray  # [candidates, members, 4]
+
+    @classmethod
+    def of(cls, ballot: Ballot) -> "Candidates":
+        votes = list(ballot.votes.values())
+        names = votes[0].label_names
+        if any(vote.label_names != names for vote in votes):
+            names = label_union(votes)
+        names = _with_fallbacks(names)
+        merged = _merge(
+            ballot.lengths,
+            np.concatenate([vote.heads for vote in votes], axis=1),
+            np.concatenate([vote.relabelled(names).labels for vote in votes], axis=1),
+            np.concatenate([vote.probs for vote in votes], axis=1),
+            np.array([vote.heads.shape[1] for vote in votes]),
+            base_label_ids(names),
+        )
+        return cls(ballot, names, *merged)
+
+    def __len__(self) -> int:
+        return len(self.heads)
+
+    @property
+    def members(self) -> list[str]:
+        return list(self.ballot.votes)
+
+    @cached_property
+    def word_positions(self) -> np.ndarray:
+        """Each word's number in its sentence, from 1."""
+        lengths = self.ballot.lengths
+        return np.arange(1, len(self.offsets)) - (lengths.cumsum() - lengths).repeat(lengths)
+
+    @cached_property
+    def distances(self) -> np.ndarray:
+        """From the word to its head: negative leftward, 0 for ROOT."""
+        return np.where(self.heads > 0, self.heads - self.word_positions[self.words], 0)
+
+    def tags(self, needed_by: str) -> Sequence[str]:
+        if self.ballot.tags is None:
+            raise InputError(
+                f"{needed_by} needs predicted UPOS tags, and no member has any "
+                "(gold tags are never used)"
+            )
+        return self.ballot.tags
+
+    def per_label(self, values: dict[str, float], default: float = 0.0) -> np.ndarray:
+        """`values[label]` for each of `label_names`."""
+        return np.array([values.get(name, default) for name in self.label_names], np.float32)
+
+
+@dataclass(frozen=True)
+class Truth:
+    """Which arcs agree with the gold tree."""
+
+    head: np.ndarray
+    labelled: np.ndarray  # subtypes ignored, as in LAS
+    fully_labelled: np.ndarray
+
+    @classmethod
+    def of_arcs(
+        cls, gold: Vote, words: np.ndarray | slice, heads: np.ndarray, labels: np.ndarray, names: tuple[str, ...]
+    ) -> "Truth":
+        gold = gold.relabelled(names := tuple(dict.fromkeys(names + gold.label_names)))
+        gold_labels, base = gold.labels[words, 0], base_label_ids(names)
+        head = heads == gold.heads[words, 0]
+        return cls(head, head & (base[labels] == base[gold_labels]), head & (labels == gold_labels))
+
+    @classmethod
+    def of_candidates(cls, gold: Vote, candidates: Candidates) -> "Truth":
+        return cls.of_arcs(gold, candidates.words, candidates.heads, candidates.labels, candidates.label_names)
+
+    @classmethod
+    def of_tree(cls, gold: Vote, vote: Vote) -> "Truth":
+        return cls.of_arcs(gold, slice(None), vote.heads[:, 0], vote.labels[:, 0], vote.label_names)
+
+
+@lru_cache(maxsize=64)
+def base_label_ids(names: tuple[str, ...]) -> np.ndarray:
+    """The same number for labels that differ only in subtype."""
+    first: dict[str, int] = {}
+    return np.array([first.setdefault(base_label(name), i) for i, name in enumerate(names)], np.int32)
+
+
+def _with_fallbacks(names: tuple[str, ...]) -> tuple[str, ...]:
+    return names + tuple(name for name in (ROOT_LABEL, FALLBACK_LABEL) if name not in names)
+
+
+@njit(cache=True)
+def _merge(
+    lengths: np.ndarray,
+    heads: np.ndarray,
+    labels: np.ndarray,
+    probs: np.ndarray,
+    widths: np.ndarray,
+    base: np.ndarray,
+) -> tuple[np.ndarray, ...]:
+    offsets = np.zeros(len(heads) + 1, np.int64)
+    found = np.empty((3, (heads >= 0).sum()), np.int32)
+    count = 0
+    for word in range(len(heads)):
+        for column in range(heads.shape[1]):
+            head, label = heads[word, column], labels[word, column]
+            is_new = head >= 0
+            for other in range(offsets[word], count):
+                is_new &= found[1, other] != head or found[2, other] != label
+            if is_new:
+                found[0, count], found[1, count], found[2, count] = word, head, label
+                count += 1
+        offsets[word + 1] = count
+
+    support = np.zeros((count, len(widths), 4), np.float32)
+    word = 0
+    for length in lengths:
+        for position in range(1, length + 1):
+            for candidate in range(offsets[word], offsets[word + 1]):
+                head, label = found[1, candidate], found[2, candidate]
+                side = SOMEWHERE_LEFT if head < position else SOMEWHERE_RIGHT
+                column = 0
+                for member, width in enumerate(widths):
+                    for rank in range(width):
+                        their_head, their_label = heads[word, column], labels[word, column]
+                        prob = probs[word, column]
+                        column += 1
+                        if their_head in (np.int64(head), side):
+                            support[candidate, member, HEAD] += prob
+                            if their_label == label:
+                                support[candidate, member, ARC] += prob
+                                support[candidate, member, CHOSEN] += rank == 0
+                        if (their_head >= 0 or their_head == side) and base[their_label] == base[label]:
+                            support[candidate, member, LABEL] += prob
+            word += 1
+    return offsets, found[0, :count], found[1, :count], found[2, :count], support

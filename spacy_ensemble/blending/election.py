@@ -1,0 +1,104 @@
+"""From scored candidates to one labelled tree for each sentence."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from spacy_ensemble.blending.candidates import FALLBACK_LABEL, Candidates, base_label_ids
+from spacy_ensemble.blending.votes import Vote
+from spacy_ensemble.decoding import decode_sparse
+from spacy_ensemble.treebank import ROOT_LABEL
+
+NO_CANDIDATE = -1
+_TIE_STEP = 1e-5  # of a score; ties go to the earlier member
+
+
+@dataclass(frozen=True)
+class Outcome:
+    tree: Vote  # its probabilities are the winners' shares of the vote
+    winners: np.ndarray  # each word's candidate, or NO_CANDIDATE where the tree forced another arc
+    shares: np.ndarray  # of each candidate
+
+
+def elect(candidates: Candidates, scores: np.ndarray, labels_add_up: bool, decoder: str) -> Outcome:
+    """A head is worth the sum over its labels if `labels_add_up`, else its best label."""
+    offsets, names = candidates.offsets, candidates.label_names
+    label_scores, arc_scores, shares = _pool(
+        offsets,
+        candidates.heads,
+        base_label_ids(names)[candidates.labels],
+        np.ascontiguousarray(scores, np.float32),
+        labels_add_up,
+    )
+    heads = decode_sparse(candidates.ballot.lengths, offsets, candidates.heads, arc_scores, decoder)
+    winners, labels, probs = _choose_labels(
+        offsets,
+        candidates.heads,
+        candidates.labels,
+        label_scores,
+        shares,
+        heads,
+        names.index(ROOT_LABEL),
+        names.index(FALLBACK_LABEL),
+    )
+    return Outcome(Vote(heads[:, None], labels[:, None], probs[:, None], names), winners, shares)
+
+
+@njit(cache=True)
+def _pool(
+    offsets: np.ndarray, heads: np.ndarray, bases: np.ndarray, scores: np.ndarray, labels_add_up: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    label_scores, arc_scores, shares = np.zeros((3, len(scores)), np.float32)
+    for word in range(len(offsets) - 1):
+        start, end = offsets[word], offsets[word + 1]
+        total = 0.0
+        for one in range(start, end):
+            total += max(scores[one], 0)
+        for one in range(start, end):
+            for_head = for_base_label = 0.0
+            for other in range(start, end):
+                if heads[other] == heads[one]:
+                    for_head += scores[other]
+                    for_base_label += scores[other] * (bases[other] == bases[one])
+            if not labels_add_up:
+                for_head = scores[one]
+                for_base_label = scores[one]
+            lateness = _TIE_STEP * (one - start) * abs(for_head)
+            arc_scores[one] = for_head - lateness
+            # Subtypes first stand together against other labels, then against each other.
+            label_scores[one] = for_base_label + 1e-3 * scores[one] - lateness
+            shares[one] = max(scores[one], 0) / max(total, 1.0)
+    return label_scores, arc_scores, shares
+
+
+@njit(cache=True)
+def _choose_labels(
+    offsets: np.ndarray,
+    heads: np.ndarray,
+    labels: np.ndarray,
+    scores: np.ndarray,
+    shares: np.ndarray,
+    tree: np.ndarray,
+    root_label: int,
+    fallback_label: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    winners = np.full(len(tree), NO_CANDIDATE)
+    chosen = np.empty(len(tree), np.int32)
+    probs = np.zeros(len(tree), np.float32)
+    for word, head in enumerate(tree):
+        best = best_elsewhere = NO_CANDIDATE
+        for one in range(offsets[word], offsets[word + 1]):
+            if head and (labels[one] == root_label or heads[one] == 0):
+                continue
+            if heads[one] == head and (best < 0 or scores[one] > scores[best]):
+                best = one
+            if best_elsewhere < 0 or scores[one] > scores[best_elsewhere]:
+                best_elsewhere = one
+        if best >= 0:
+            winners[word], chosen[word], probs[word] = best, labels[best], shares[best]
+        elif head == 0:
+            chosen[word] = root_label
+        else:
+            chosen[word] = labels[best_elsewhere] if best_elsewhere >= 0 else fallback_label
+    return winners, chosen, probs

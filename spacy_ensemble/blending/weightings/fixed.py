@@ -1,0 +1,51 @@
+"""Weightings that need no gold data."""
+
+import math
+
+import numpy as np
+
+from spacy_ensemble.blending.candidates import ARC, Candidates
+from spacy_ensemble.blending.weightings.base import Weighting, register_weighting
+from spacy_ensemble.errors import InputError
+
+
+def weighted_share(candidates: Candidates, weights: np.ndarray) -> np.ndarray:
+    """`weights` is `[members]` or `[candidates, members]`."""
+    return (candidates.support[:, :, ARC] * weights).sum(axis=1) / weights.sum(axis=-1)
+
+
+@register_weighting("count")
+class Count(Weighting):
+    """One member, one vote: rank 1 of Simov et al. (2014)."""
+
+    reads_words = False
+
+    def score(self, candidates: Candidates) -> np.ndarray:
+        return weighted_share(candidates, np.ones(len(candidates.members), np.float32))
+
+
+@register_weighting("given")
+class GivenWeights(Weighting):
+    """`weights` is a list in the members' order, or a dict by name."""
+
+    reads_words = False
+
+    @classmethod
+    def from_text(cls, text: str) -> "GivenWeights":
+        items = [item.rpartition("=") for item in text.split(",")]
+        try:
+            numbers = [float(number) for _, _, number in items]
+        except ValueError:
+            numbers = []
+        if not any(numbers) or not all(0 <= number < math.inf for number in numbers):
+            raise InputError(f"weights {text!r} must be numbers from 0 up, as in 2,1,1 or a=2,b=1")
+        names = [name.strip() for name, _, _ in items]
+        return cls(weights=dict(zip(names, numbers, strict=True)) if any(names) else numbers)
+
+    def score(self, candidates: Candidates) -> np.ndarray:
+        weights, members = self.state["weights"], candidates.members
+        if isinstance(weights, dict) and set(weights) == set(members):
+            weights = [weights[member] for member in members]
+        if isinstance(weights, dict) or len(weights) != len(members):
+            raise InputError(f"give one weight for each of {', '.join(members)}; got {weights}")
+        return weighted_share(candidates, np.array(weights, np.float32))

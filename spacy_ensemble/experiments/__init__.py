@@ -1,0 +1,1 @@
+"""Jobs on whole treebanks and corpora: training, parsing, jackknifing, search and transfer."""

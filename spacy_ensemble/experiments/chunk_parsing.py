@@ -1,0 +1,132 @@
+"""Parses one chunk of a corpus into CoNLL-U sentences."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+from spacy.language import Language
+
+from spacy_ensemble.errors import InputError
+from spacy_ensemble.experiments.corpus_chunks import Chunk, Passage
+from spacy_ensemble.pipeline.attributes import copy_tags, read_column
+from spacy_ensemble.pipeline.conll_docs import WORD_COLUMNS, blank_docs, sentences_by_doc
+from spacy_ensemble.pipeline.extensions import CONFIDENCE
+from spacy_ensemble.pipeline.loading import reads_input_tags
+from spacy_ensemble.pipeline.trees import read_tree
+from spacy_ensemble.pipeline.vote_store import load_votes, stored_members
+from spacy_ensemble.pipeline.words import Words
+from spacy_ensemble.treebank import MAX_SENTENCE_WORDS, Column, Sentence
+from spacy_ensemble.treebank.annotations import OutputOptions, Tally, write_prediction
+from spacy_ensemble.treebank.sentence import BLANK
+
+_ANNOTATIONS = {Column.LEMMA: "LEMMA", Column.UPOS: "POS", Column.XPOS: "TAG", Column.FEATS: "MORPH"}
+_SENTENCES_PER_DOC = 32
+
+
+def parse_chunk(nlp: Language, chunk: Chunk, options: OutputOptions, tally: Tally) -> list[Sentence]:
+    """Given sentences keep their words and all else that the pipeline does not predict."""
+    if isinstance(chunk[0], Passage):
+        return _parse_passages(nlp, chunk, options, tally)  # type: ignore[arg-type]
+    sentences: list[Sentence] = chunk  # type: ignore[assignment]
+    short = _within_limit(sentences, options, tally)
+    unsure = set(map(id, _parse_sentences(nlp, short, options, tally))) if short else set()
+    return [sentence for sentence in sentences if id(sentence) not in unsure]
+
+
+def _within_limit(sentences: Sequence[Sentence], options: OutputOptions, tally: Tally) -> list[Sentence]:
+    for sentence in () if options.skip_long else sentences:
+        sentence.require_within_limit()
+    short = [sentence for sentence in sentences if len(sentence) <= MAX_SENTENCE_WORDS]
+    tally.long_sentences_copied += len(sentences) - len(short)
+    return short
+
+
+def _parse_sentences(nlp: Language, sentences: list[Sentence], options: OutputOptions, tally: Tally) -> list[Sentence]:
+    """Annotates in place, and returns the sentences to leave out."""
+    # This package's parsers never look across a boundary, so they can take many sentences in one
+    # Doc, which is faster. Other components might.
+    is_ours = all(type(pipe).__module__.startswith("spacy_ensemble.") and not hasattr(type(pipe), "inner") for _, pipe in nlp.pipeline)
+    size = _SENTENCES_PER_DOC if is_ours else 1
+    words = blank_docs(nlp.vocab, [sentences[start : start + size] for start in range(0, len(sentences), size)])
+    columns: Sequence[Column] = WORD_COLUMNS
+    if reads_input_tags(nlp):
+        for sentence in sentences:
+            if set(sentence[Column.UPOS]) == {BLANK}:
+                raise InputError(f"{sentence.where()}: this pipeline needs UPOS tags, and the input has none")
+        copy_tags(words, sentences)
+        columns = [Column.LEMMA]
+    parsed = Words(list(nlp.pipe(words.docs)))
+    if len(parsed) != len(words):
+        raise InputError("the pipeline merges or splits tokens, so it cannot parse given words")
+    parsed.lengths = words.lengths
+    for column in columns:
+        if any(doc.has_annotation(_ANNOTATIONS[column]) for doc in parsed.docs):
+            cells = iter(read_column(parsed, column))
+            for sentence in sentences:
+                sentence[column] = islice(cells, len(sentence))
+    is_sure = _write_trees(parsed, sentences, options, tally)
+    return [sentence for sentence, sure in zip(sentences, is_sure, strict=True) if not sure]
+
+
+def _parse_passages(nlp: Language, passages: list[Passage], options: OutputOptions, tally: Tally) -> list[Sentence]:
+    if reads_input_tags(nlp):
+        raise InputError(f"{passages[0].where}: this pipeline needs UPOS tags; give it tagged CoNLL-U")
+    docs = [nlp.make_doc(passage.text) for passage in passages]
+    if passages[0].is_sentence:
+        words = Words(docs)
+        words.decide_sentences(np.zeros(len(words), bool))
+        return parse_chunk(nlp, list(_located(words, passages)), options, tally)
+    words = Words(list(nlp.pipe(docs)))
+    sentences = list(_located(words, passages))
+    is_sure = _write_trees(words, sentences, options, tally)
+    return [sentence for sentence, sure in zip(sentences, is_sure, strict=True) if sure]
+
+
+def _write_trees(words: Words, sentences: list[Sentence], options: OutputOptions, tally: Tally) -> Iterator[bool]:
+    if not all(doc.has_annotation("DEP") for doc in words.docs):
+        raise InputError("the pipeline has no parser")
+    tree = read_tree(words)
+    heads, labels, confidences = tree.tree_heads, tree.tree_labels, words.get_extension(CONFIDENCE)
+    has_confidences = None not in confidences
+    votes = load_votes(words, stored_members(words)[0]) if options.votes else {}
+    arcs = {name: list(zip(v.tree_heads, v.tree_labels, strict=True)) for name, v in votes.items() if v.names_heads}
+    start = 0
+    for sentence in sentences:
+        own = slice(start, start := start + len(sentence))
+        yield write_prediction(
+            sentence,
+            heads[own],
+            labels[own],
+            confidences[own] if has_confidences else None,
+            {name: chosen[own] for name, chosen in arcs.items()},
+            options,
+            tally,
+        )
+
+
+def _located(words: Words, passages: list[Passage]) -> Iterator[Sentence]:
+    """The Docs' sentences, with ids, text and each token's place in its file."""
+    places = iter(words.keys(""))
+    for passage, sentences in zip(passages, sentences_by_doc(words), strict=True):
+        for number, sentence in enumerate(sentences, 1):
+            own = list(islice(places, len(sentence)))
+            ranges: list[str | None] = [None] * len(sentence)
+            multiword_rows = dict(sentence.extra_rows)
+            text = ""
+            for token in sentence.tokens():
+                text += token.text + " " * token.space_after
+                span = f"{passage.offset + own[token.start][2]}:{passage.offset + own[token.end - 1][3]}"
+                if row := multiword_rows.get(token.start):
+                    row[Column.MISC] = f"{row[Column.MISC]}|TokenRange={span}".removeprefix(f"{BLANK}|")
+                else:
+                    ranges[token.start] = span
+            sentence.set_misc("TokenRange", ranges)
+            if number == passage.number == 1:
+                sentence.set_comment("newdoc id", passage.document)
+            if number == 1 and not passage.is_sentence:
+                sentence.comments.append("# newpar")
+            sentence.set_comment("sent_id", f"{passage.document}-{passage.number}-{number}")
+            sentence.set_comment("text", text.rstrip(" "))
+            sentence.path, _, line = passage.where.rpartition(":")
+            sentence.line = int(line) - len(sentence.comments)
+            yield sentence

@@ -1,0 +1,105 @@
+"""The configs that describe a pipeline and its training, and how their members depend on each other."""
+
+import re
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.util import load_config, load_config_from_str
+from thinc.api import Config
+
+from spacy_ensemble.errors import InputError
+from spacy_ensemble.files import PathLike
+
+PARSERS = ("graph_parser", "transition_parser")
+MEMBERS = ("supertagger", *PARSERS)
+ENCODERS = ("shared_encoder", "tok2vec", "transformer")  # trained with the members that listen
+ANY_LANGUAGE = "xx"
+
+
+def load_preset(preset: PathLike, overrides: dict[str, Any] | None = None) -> Config:
+    """By name (`ensemble`, `accurate`, `fast`, ...) or from a config file."""
+    bundled = {path.name.removesuffix(".cfg"): path for path in files("spacy_ensemble.configs").iterdir() if path.name.endswith(".cfg")}
+    if str(preset) not in bundled and not Path(preset).is_file():
+        raise InputError(f"{preset}: not a config file, nor one of the presets {', '.join(sorted(bundled))}")
+    try:
+        if str(preset) in bundled:
+            config = load_config_from_str(bundled[str(preset)].read_text(encoding="utf-8"))
+        else:
+            config = load_config(Path(preset))
+    except ValueError as error:
+        raise InputError(f"{preset}: not a valid config: {' '.join(str(error).split())}") from None
+    for dotted, value in (overrides or {}).items():
+        *sections, key = dotted.split(".")
+        place = config
+        for section in sections:
+            if section not in place:
+                raise InputError(f"cannot set {dotted}: {preset} has no such section")
+            place = place[section]
+        place[key] = value
+    return config
+
+
+def components_of(config: Config, factories: Sequence[str]) -> list[str]:
+    components = config["components"]
+    return [name for name in config["nlp"]["pipeline"] if components[name].get("factory") in factories]
+
+
+def restricted(config: Config, names: Sequence[str]) -> Config:
+    config = config.copy()
+    config["nlp"]["pipeline"] = list(names)
+    config["components"] = {name: config["components"][name] for name in names}
+    return config
+
+
+def training_groups(config: Config, members: Sequence[str]) -> list[tuple[str, ...]]:
+    """Members that listen to an encoder train with it; each of the others trains alone."""
+    listeners = [name for name in components_of(config, MEMBERS) if _listens(config["components"][name])]
+    groups = [(name,) for name in members if name not in listeners]
+    if set(listeners) & set(members):
+        groups.insert(0, (*components_of(config, ENCODERS), *listeners))
+    # The supertagger is the quickest, so it fills the gap at the end.
+    return sorted(groups, key=lambda group: config["components"][group[-1]]["factory"] == "supertagger")
+
+
+def features_of(config: Config, name: str) -> list[str]:
+    """What a component reads from earlier ones."""
+    for block in _blocks(config["components"][name]):
+        architecture = block.get("@architectures", "")
+        if architecture.startswith("spacy_ensemble.Linear"):
+            return list(block.get("features", ["upos", "tag"]))
+        if architecture.startswith("spacy_ensemble.Encoder"):
+            return list(block.get("features", []))
+    return []
+
+
+def tagger_before(config: Config, name: str) -> str | None:
+    pipeline = config["nlp"]["pipeline"]
+    for other in reversed(pipeline[: pipeline.index(name)]):
+        block = config["components"][other]
+        if block.get("set_tags", block.get("factory") == "supertagger"):
+            return other
+    return None
+
+
+def language_of(path: PathLike) -> str:
+    """From a name like `tr_imst-ud-train.conllu`, if spaCy can tokenize that language as installed."""
+    match = re.match(r"([a-z]{2,3})(_\w+)?-ud-", Path(path).name)
+    code = {"no": "nb"}.get(match[1], match[1]) if match else ANY_LANGUAGE
+    try:
+        return str(spacy.blank(code).lang)
+    except ImportError:
+        return ANY_LANGUAGE
+
+
+def _blocks(block: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    yield block
+    for value in block.values():
+        if isinstance(value, dict):
+            yield from _blocks(value)
+
+
+def _listens(component: dict[str, Any]) -> bool:
+    return any("Listener" in block.get("@architectures", "") for block in _blocks(component))

@@ -1,0 +1,127 @@
+"""Runs tasks in this process, on the local cores or on a Ray cluster, through one function."""
+
+import logging
+import multiprocessing
+import os
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+from typing import Any
+
+from spacy_ensemble.errors import InputError
+
+_RETRIES = 5
+_shared: dict[str, Any] = {}  # in a worker: what all its tasks get
+_slot = 0
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: int | None = None  # None is one for each core
+    ray_address: str | None = None
+
+    def map(
+        self, function: Callable[[Any, Any], Any], tasks: Iterable[Any], shared: Any = None, *, in_order: bool = True
+    ) -> Iterator[Any]:
+        """Yield `function(shared, task)` for each task, reading only a few tasks ahead."""
+        tasks = iter(tasks)
+        first = list(islice(tasks, 2))
+        tasks = chain(first, tasks)
+        jobs = self.jobs or _cores()
+        if self.ray_address is None and (jobs == 1 or len(first) < 2):
+            yield from map(partial(function, shared), tasks)
+            return
+        pool = _ray(self.ray_address, shared) if self.ray_address else _processes(jobs, shared)
+        with pool as (submit, capacity):
+            pending: deque[Future] = deque()
+            while True:
+                pending.extend(submit(function, task) for task in islice(tasks, 2 * capacity - len(pending)))
+                if not pending:
+                    return
+                ready = pending[0] if in_order else wait(pending, return_when=FIRST_COMPLETED).done.pop()
+                pending.remove(ready)
+                result = ready.result()
+                if isinstance(result, InputError):
+                    raise result
+                yield result
+
+
+def worker_slot() -> int:
+    """The screen line for this process's progress bar."""
+    return _slot
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _processes(jobs: int, shared: Any) -> Iterator[tuple[Callable, int]]:
+    # Forked workers share the loaded libraries and models, which saves seconds and memory.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    stop = context.Event()
+    pool = ProcessPoolExecutor(jobs, context, _start_worker, (shared, context.Value("i", 0), stop))
+    try:
+        yield partial(pool.submit, _run_local), jobs
+    except BrokenProcessPool:
+        raise InputError("a worker was killed; out of memory? Run again to resume, with fewer --jobs") from None
+    except BaseException:
+        stop.set()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(shared: Any, started: Any, stop: Any) -> None:
+    global _slot
+    _shared["local"] = shared
+    with started.get_lock():
+        _slot, started.value = started.value, started.value + 1
+    threading.Thread(target=_exit_with_parent, args=(stop, os.getppid()), daemon=True).start()
+
+
+def _exit_with_parent(stop: Any, parent: int) -> None:
+    while not stop.is_set() and os.getppid() == parent:
+        threading.Event().wait(0.5)
+    os._exit(1)
+
+
+def _run_local(function: Callable, task: Any) -> Any:
+    return function(_shared["local"], task)
+
+
+@contextmanager
+def _ray(address: str, shared: Any) -> Iterator[tuple[Callable, int]]:
+    try:
+        import ray
+    except ImportError:
+        raise InputError("--ray needs the extra: pip install '.[ray]'") from None
+    if not ray.is_initialized():
+        try:
+            ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+        except (ConnectionError, ValueError) as error:
+            raise InputError(f"no Ray cluster at {address}: {error}") from None
+    remote = ray.remote(max_retries=_RETRIES)(_run_on_ray)
+    boxed = [ray.put(shared)]  # in a list, so that Ray does not unpack it for every task
+    capacity = max(1, int(ray.cluster_resources().get("CPU", 1)))
+    yield lambda function, task: remote.remote(function, boxed, task).future(), capacity
+
+
+def _run_on_ray(function: Callable, boxed: list, task: Any) -> Any:
+    import ray
+
+    key = boxed[0].hex()
+    if key not in _shared:
+        _shared.clear()
+        _shared[key] = ray.get(boxed[0])
+    try:
+        return function(_shared[key], task)
+    except InputError as error:
+        return error  # Ray would wrap it in a traceback

@@ -1,0 +1,1 @@
+"""spaCy components, and the passage between Docs and arrays."""

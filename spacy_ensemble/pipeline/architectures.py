@@ -1,0 +1,108 @@
+"""The registered architectures. docs/members.md describes their settings."""
+
+from collections.abc import Collection
+from typing import Any
+
+from spacy.util import registry
+from thinc.api import Model
+
+from spacy_ensemble.decoding import DECODERS
+from spacy_ensemble.errors import InputError
+from spacy_ensemble.models.encoder import EncoderSettings
+from spacy_ensemble.models.graph import GraphSettings
+from spacy_ensemble.models.linear import LinearSettings
+from spacy_ensemble.models.linear_graph import LinearGraphNetwork
+from spacy_ensemble.models.linear_transition import LinearTransitionNetwork
+from spacy_ensemble.models.tagging import SupertagSettings
+from spacy_ensemble.models.transition import TransitionSettings
+from spacy_ensemble.pipeline.encoder_model import encoder_model
+from spacy_ensemble.pipeline.member_model import linear_model, neural_model
+from spacy_ensemble.transitions.features import FEATURE_SETS
+
+
+@registry.architectures("spacy_ensemble.Encoder.v1")
+def make_encoder(
+    word_width: int = 64,
+    char_width: int = 64,
+    features: list[str] = [],  # noqa: B006
+    feature_width: int = 32,
+    vectors: str | None = None,
+    source: Model | None = None,
+    vector_width: int = 0,
+    depth: int = 2,
+    width: int = 96,
+    max_words: int = 12_000,
+    max_ngrams: int = 30_000,
+    dropout: float = 0.3,
+    word_dropout: float = 0.25,
+    ngram_dropout: float = 0.1,
+) -> Model:
+    settings = {**locals(), "features": tuple(features)}
+    del settings["source"]
+    _require_one_of("vectors", vectors, (None,) if source else (None, "static", "tensor"))
+    if not (word_width or char_width or features or vectors or source):
+        raise InputError("the encoder has no input: give it words, characters, features or vectors")
+    return encoder_model(EncoderSettings(**settings), source)
+
+
+@registry.architectures("spacy_ensemble.Supertagger.v1")
+def make_supertagger(tok2vec: Model, hidden_width: int = 48) -> Model:
+    return neural_model(tok2vec, SupertagSettings(hidden_width))
+
+
+@registry.architectures("spacy_ensemble.Graph.v1")
+def make_graph(
+    tok2vec: Model,
+    scorer: str = "biaffine",
+    arc_width: int = 64,
+    label_width: int = 48,
+    sibling_width: int = 0,
+    decoder: str = "cle",
+    marginals: bool = False,
+) -> Model:
+    _require_one_of("scorer", scorer, ("biaffine", "mlp"))
+    _require_one_of("decoder", decoder, ("eisner", "rearrange") if sibling_width else DECODERS)
+    _require_one_of("marginals", marginals, (False,) if sibling_width else (False, True))
+    head = GraphSettings(scorer, arc_width, label_width, sibling_width, decoder, marginals)
+    return neural_model(tok2vec, head)
+
+
+@registry.architectures("spacy_ensemble.Transition.v1")
+def make_transition(
+    tok2vec: Model,
+    features: str = "minimal",
+    hidden_width: int = 96,
+    activation: str = "relu",
+    reverse: bool = False,
+    beam_width: int = 1,
+) -> Model:
+    _require_one_of("features", features, FEATURE_SETS)
+    _require_one_of("activation", activation, ("relu", "cube"))
+    head = TransitionSettings(features, hidden_width, activation, reverse, beam_width)
+    return neural_model(tok2vec, head)
+
+
+@registry.architectures("spacy_ensemble.LinearGraph.v1")
+def make_linear_graph(
+    features: list[str] = ["upos", "tag"],  # noqa: B006
+    table_bits: int = 22,
+    decoder: str = "cle",
+) -> Model:
+    _require_one_of("decoder", decoder, DECODERS)
+    return linear_model(LinearGraphNetwork, LinearSettings(tuple(features), table_bits, decoder))
+
+
+@registry.architectures("spacy_ensemble.LinearTransition.v1")
+def make_linear_transition(
+    features: list[str] = ["upos", "tag"],  # noqa: B006
+    table_bits: int = 22,
+    reverse: bool = False,
+    beam_width: int = 1,
+) -> Model:
+    settings = LinearSettings(tuple(features), table_bits, reverse=reverse, beam_width=beam_width)
+    return linear_model(LinearTransitionNetwork, settings)
+
+
+def _require_one_of(setting: str, value: Any, choices: Collection) -> None:
+    if value not in choices:
+        raise InputError(f"{setting} is {value!r}; here it must be one of {list(choices)}")

@@ -1,0 +1,82 @@
+"""Noun chunks for UD trees, in any language."""
+
+from collections.abc import Callable, Iterator
+
+from spacy.errors import Errors
+from spacy.tokens import Doc, Span, Token
+from spacy.vocab import Vocab
+
+from spacy_ensemble.treebank.sentence import base_label
+from spacy_ensemble.treebank.universal import RELATIONS
+
+_NOMINAL_TAGS = {"NOUN", "PROPN", "PRON"}
+_NOMINAL_LABELS = {"nsubj", "obj", "iobj", "obl", "nmod", "appos", "vocative"}
+# Dependents that belong to the chunk of their head.
+_INSIDE = {"det", "amod", "nummod", "compound", "flat", "fixed", "goeswith", "clf"}
+_POSSESSOR = "nmod:poss"
+
+
+class UDNounChunks:
+    """Docs with other labels, such as those of `en_core_web_sm`, go to the language's own iterator."""
+
+    def __init__(self, fallback: Callable | None) -> None:
+        self.fallback = fallback
+
+    def __call__(self, doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
+        doc = doclike.doc
+        if not doc.has_annotation("DEP"):
+            raise ValueError(Errors.E029)
+        labels = {base_label(token.dep_.lower()) for token in doclike}
+        if self.fallback is not None and not labels <= RELATIONS:
+            yield from self.fallback(doclike)
+            return
+        label = doc.vocab.strings.add("NP")
+        covered = 0
+        for token in doclike:
+            if _heads_chunk(token):
+                start, end = _extent(token)
+                start = max(start, covered)
+                if start <= token.i and doclike[0].i <= start and end <= doclike[-1].i + 1:
+                    covered = end
+                    yield start, end, label
+
+
+def install_noun_chunks(vocab: Vocab) -> None:
+    if not isinstance(vocab.get_noun_chunks, UDNounChunks):
+        vocab.get_noun_chunks = UDNounChunks(vocab.get_noun_chunks)
+
+
+def _is_inside(token: Token) -> bool:
+    is_possessor = token.dep_ == _POSSESSOR and token.i < token.head.i
+    return is_possessor or base_label(token.dep_) in _INSIDE
+
+
+def _is_nominal(token: Token) -> bool:
+    return token.pos_ in _NOMINAL_TAGS if token.pos else base_label(token.dep_) in _NOMINAL_LABELS
+
+
+def _heads_chunk(token: Token) -> bool:
+    return _is_nominal(token) and not (_is_inside(token) and _is_nominal(token.head))
+
+
+def _extent(head: Token) -> tuple[int, int]:
+    """The words around `head` that belong to it without a gap, so crossing arcs pull in nothing."""
+    members = {head.i}
+    pending = [child for child in head.children if _is_inside(child)]
+    while pending:
+        token = pending.pop()
+        members.add(token.i)
+        pending += [c for c in token.children if not (c.dep_ == "case" and c.i < token.i)]
+
+    def edge(step: int) -> int:
+        reached = position = head.i
+        while 0 <= position + step < len(head.doc):
+            position += step
+            other = head.doc[position]
+            if position in members:
+                reached = reached if other.is_punct or other.is_space else position
+            elif not (other.is_punct or other.is_space):
+                break
+        return reached
+
+    return edge(-1), edge(1) + 1

@@ -1,0 +1,116 @@
+"""Holds a torch module inside a Thinc model."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from thinc.api import Optimizer, Shim, get_torch_default_device
+from torch import nn
+
+from spacy_ensemble.errors import InputError
+from spacy_ensemble.files import pack, unpack
+
+Builder = Callable[[dict[str, Any], dict[str, np.ndarray]], nn.Module]
+
+_EMBEDDING_RATE = 3.0  # rows of rare features get few updates
+_EMBEDDING_DECAY = 0.2
+
+if hasattr(os, "register_at_fork"):
+    # torch's thread pool does not survive a fork: a child that used it would hang.
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """These networks are too small to gain from threads, and results stay the same everywhere."""
+    threads = torch.get_num_threads()
+    if threads > 1:
+        torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        if threads > 1:
+            torch.set_num_threads(threads)
+
+
+class LazyTorchShim(Shim):
+    """Builds its module once the classes and lexicons are known, from data or from a file.
+
+    Unlike Thinc's own torch shim it steps with torch's fused AdamW, which is several times as
+    fast, and it saves no pickle.
+    """
+
+    def __init__(self, builder: Builder) -> None:
+        super().__init__(None)
+        self._builder = builder
+        self.lexicons: dict[str, np.ndarray] = {}
+
+    @property
+    def is_built(self) -> bool:
+        return self._model is not None
+
+    @property
+    def module(self) -> Any:
+        if self._model is None:
+            raise InputError("the component is not trained yet: initialize it, or load a pipeline")
+        return self._model
+
+    def build(self, config: dict[str, Any], lexicons: dict[str, np.ndarray]) -> None:
+        """Weights of an earlier, smaller module carry over into the leading rows of the new."""
+        earlier = {} if self._model is None else self.in_mode(training=False).state_dict()
+        self.cfg, self.lexicons, self._optimizer = config, lexicons, None
+        self._model = self._builder(config, lexicons).to(get_torch_default_device()).eval()
+        for name, weights in self._model.state_dict().items():
+            if name in earlier:
+                weights[tuple(map(slice, earlier[name].shape))] = earlier[name]
+
+    def in_mode(self, training: bool) -> Any:
+        return self.module if self.module.training == training else self.module.train(training)
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        """Takes the rates from the Thinc optimizer, so that the training config applies."""
+        if self._model is None or not (parameters := dict(self._model.named_parameters())):
+            return
+        if self._optimizer is None:
+            groups = [
+                {"params": [value for name, value in parameters.items() if ("tables." in name) == sparse]}
+                for sparse in (False, True)
+            ]
+            self._optimizer = torch.optim.AdamW(groups, fused=True)
+        dense, embeddings = self._optimizer.param_groups
+        for group, rate, decay in ((dense, 1, 1), (embeddings, _EMBEDDING_RATE, _EMBEDDING_DECAY)):
+            group["lr"], group["weight_decay"] = rate * optimizer.learn_rate, decay * optimizer.L2
+            group["betas"], group["eps"] = (optimizer.b1, optimizer.b2), optimizer.eps
+        with one_thread():
+            if optimizer.grad_clip:
+                nn.utils.clip_grad_norm_(dense["params"], optimizer.grad_clip, foreach=True)
+            self.in_mode(training=True)
+            self._optimizer.step()
+        self._optimizer.zero_grad()
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        if self._model is not None:
+            self._model.to("cpu" if device_type == "cpu" else f"cuda:{device_id}")
+
+    def to_bytes(self) -> bytes:
+        if self._model is None:
+            return b""
+        weights = self.in_mode(training=False).state_dict()
+        arrays = {f"weights.{name}": value.cpu().numpy() for name, value in weights.items()}
+        return pack(self.cfg, arrays | {f"lexicon.{k}": v for k, v in self.lexicons.items()})
+
+    def from_bytes(self, data: bytes) -> "LazyTorchShim":
+        self._model = None
+        if data:
+            config, arrays = unpack(data, "the model")
+
+            def part(prefix: str) -> dict[str, Any]:
+                return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
+
+            self.build(config, part("lexicon."))
+            weights = {name: torch.from_numpy(array) for name, array in part("weights.").items()}
+            self.module.load_state_dict(weights)
+        return self

@@ -1,0 +1,1 @@
+"""From raw text to the treebank's words, sentences and lemmas, learned in seconds."""
