@@ -94,6 +94,11 @@ def write_text(path: PathLike | None) -> Iterator[TextIO]:
         yield stream
 
 
+def write_json(value: Any, path: PathLike) -> None:
+    with write_text(path) as stream:
+        json.dump(value, stream, indent=2)
+
+
 def pack(settings: dict[str, Any], arrays: dict[str, Any]) -> bytes:
     """Store JSON settings and numpy arrays under the format version, with no pickle."""
     import numpy as np

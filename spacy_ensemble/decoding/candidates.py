@@ -7,6 +7,7 @@ from spacy_ensemble.treebank import NO_HEAD
 
 CANDIDATES = 4  # kept for each word
 NEGLIGIBLE = 0.01
+_LOG_NEGLIGIBLE = -7.0  # below the best score; the exponential is not worth computing
 
 
 @njit(cache=True)
@@ -20,16 +21,21 @@ def likely_arcs(
     word, count = 0, len(tree)
     for sentence, length in enumerate(lengths):
         for position in range(length):
-            row = probs[sentence, position, : length + 1].copy()
-            words[word], heads[word], kept[word] = word, tree[word], row[tree[word]]
-            row[tree[word]] = row[position + 1] = 0
-            for _ in range(CANDIDATES - 1):
-                head = np.argmax(row)
-                if row[head] < 2 * NEGLIGIBLE:
-                    break
-                words[count], heads[count], kept[count] = word, head, row[head]
-                row[head] = 0
-                count += 1
+            words[word], heads[word] = word, tree[word]
+            kept[word] = probs[sentence, position, tree[word]]
+            first = count
+            for head in range(length + 1):
+                prob = probs[sentence, position, head]
+                if prob < 2 * NEGLIGIBLE or head == tree[word] or head == position + 1:
+                    continue
+                place = count
+                if count - first < CANDIDATES - 1:
+                    count += 1
+                else:
+                    place = first + np.argmin(kept[first:count])
+                    if prob < kept[place]:
+                        continue
+                words[place], heads[place], kept[place] = word, head, prob
             word += 1
     return words[:count], heads[:count], kept[:count]
 
@@ -58,12 +64,13 @@ def label_arcs(
 def offer_labels(
     table: tuple, word: int, head: int, head_prob: float, probs: np.ndarray, is_choice: bool
 ) -> None:
-    """Keep the arc with its likeliest labels. Overwrites `probs`."""
-    for rank in range(CANDIDATES):
-        label = np.argmax(probs)
-        if not _offer(table, word, head, label, head_prob * probs[label], is_choice and rank == 0):
-            break
-        probs[label] = 0
+    """Keep the arc with its likeliest labels."""
+    best = np.argmax(probs) if is_choice else -1
+    if is_choice:
+        _offer(table, word, head, best, head_prob * probs[best], True)
+    for label in range(len(probs)):
+        if head_prob * probs[label] >= NEGLIGIBLE and label != best:
+            _offer(table, word, head, label, head_prob * probs[label], False)
 
 
 @njit(cache=True)
@@ -74,18 +81,18 @@ def pool_classes(
     table = empty_table(len(scores))
     probs = np.empty(len(group_heads), np.float32)
     for word in range(len(scores)):
-        best, total = scores[word].max(), np.float32(0)
+        best, total = _largest(scores[word]), np.float32(0)
         probs[:] = 0
         for index in range(scores.shape[1]):
-            if scores[word, index] > best - 8:
+            if scores[word, index] > best + _LOG_NEGLIGIBLE:
                 weight = np.exp(scores[word, index] - best)
                 probs[group_of_class[index]] += weight
                 total += weight
-        for rank in range(CANDIDATES):
-            group = np.argmax(probs)
-            if not _offer(table, word, group_heads[group], group_labels[group], probs[group] / total, rank == 0):
-                break
-            probs[group] = 0
+        choice = np.argmax(probs)
+        for group in range(len(probs)):
+            if probs[group] >= NEGLIGIBLE * total or group == choice:
+                prob = probs[group] / total
+                _offer(table, word, group_heads[group], group_labels[group], prob, group == choice)
     return table
 
 
@@ -97,23 +104,35 @@ def empty_table(words: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 @njit(cache=True, inline="always")
 def softmax(scores: np.ndarray) -> None:
-    best, total = scores.max(), np.float32(0)
+    best, total = _largest(scores), np.float32(0)
     for index in range(len(scores)):
         gap = scores[index] - best
-        scores[index] = np.exp(gap) if gap > -12 else 0
+        scores[index] = np.exp(gap) if gap > _LOG_NEGLIGIBLE else 0
         total += scores[index]
+    scale = np.float32(1) / total
     for index in range(len(scores)):
-        scores[index] /= total
+        scores[index] *= scale
 
 
 @njit(cache=True, inline="always")
-def _offer(table: tuple, word: int, head: int, label: int, prob: float, is_choice: bool) -> bool:
+def _largest(scores: np.ndarray) -> np.float32:
+    """Several times as fast as `max`, which looks out for NaN."""
+    best = scores[0]
+    for index in range(1, len(scores)):
+        best = scores[index] if scores[index] > best else best
+    return best
+
+
+@njit(cache=True, inline="always")
+def _offer(table: tuple, word: int, head: int, label: int, prob: float, is_choice: bool) -> None:
     """Keep the arc if it is the word's choice or beats one of its alternatives."""
     heads, labels, probs = table
     column = 0
     if not is_choice:
-        column = 1 + np.argmin(probs[word, 1:])
-        if prob < max(NEGLIGIBLE, probs[word, column]):
-            return False
+        column = 1
+        for other in range(2, CANDIDATES):
+            if probs[word, other] < probs[word, column]:
+                column = other
+        if prob < probs[word, column]:
+            return
     heads[word, column], labels[word, column], probs[word, column] = head, label, prob
-    return True

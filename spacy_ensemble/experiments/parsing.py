@@ -18,7 +18,7 @@ from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.chunk_parsing import parse_chunk
 from spacy_ensemble.experiments.corpus_chunks import Chunk, InputFormat, read_chunks
 from spacy_ensemble.experiments.workers import Workers
-from spacy_ensemble.files import STANDARD_STREAM, PathLike, refuse_overwrite, write_text
+from spacy_ensemble.files import STANDARD_STREAM, PathLike, refuse_overwrite, write_json, write_text
 from spacy_ensemble.pipeline.loading import load_pipeline
 from spacy_ensemble.treebank import Sentence
 from spacy_ensemble.treebank.annotations import OutputOptions, Tally
@@ -94,8 +94,7 @@ class _ResumableSink(_Sink):
         self.stream.flush()
         self.chunks += 1
         state = {"run": self._run, "chunks": self.chunks, "tally": vars(self.tally), "size": self.stream.tell()}
-        with write_text(self.notes) as notes:
-            json.dump(state, notes)
+        write_json(state, self.notes)
 
 
 @contextmanager

@@ -14,6 +14,8 @@ from spacy_ensemble.decoding.candidates import label_arcs, likely_arcs
 from spacy_ensemble.decoding.marginals import tree_marginals
 from spacy_ensemble.decoding.rearrangement import neighbouring_siblings
 from spacy_ensemble.models.arc_scorers import BiaffineScorer, LabelScorer, MLPScorer, SiblingScorer
+from spacy_ensemble.models.encoder import Encoder
+from spacy_ensemble.models.layers import Projection
 from spacy_ensemble.models.inputs import Inputs, Inventory, Targets, pad, tensor, unpad
 
 _SCORERS = {"biaffine": BiaffineScorer, "mlp": MLPScorer}
@@ -36,13 +38,13 @@ class GraphSettings:
 
 
 class GraphHead(nn.Module):
-    def __init__(self, settings: GraphSettings, width: int, inventory: Inventory) -> None:
+    def __init__(self, settings: GraphSettings, encoder: Encoder, inventory: Inventory) -> None:
         super().__init__()
         self.settings = settings
         self.labels = inventory.labels
         self._root_labels = inventory.root_mask
         self._widths = [settings.arc_width] * 2 + [settings.label_width] * 2
-        self.projection = nn.Linear(width, sum(self._widths))
+        self.projection = Projection(encoder.width, sum(self._widths), encoder.output_bound)
         self.arc_root = nn.Parameter(0.1 * torch.randn(1, 1, settings.arc_width))
         self.label_root = nn.Parameter(0.1 * torch.randn(1, settings.label_width))
         self.arc_scorer = _SCORERS[settings.scorer](settings.arc_width)
@@ -51,7 +53,7 @@ class GraphHead(nn.Module):
         self.distance = nn.Linear(settings.arc_width, _DISTANCES)
         self.guide_bonus = nn.Parameter(torch.zeros(1))
         self.sibling_scorer = (
-            SiblingScorer(width, settings.sibling_width) if settings.sibling_width else None
+            SiblingScorer(encoder.width, settings.sibling_width) if settings.sibling_width else None
         )
 
     def score_arcs(self, words: torch.Tensor, inputs: Inputs) -> tuple[torch.Tensor, tuple]:

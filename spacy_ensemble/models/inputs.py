@@ -3,24 +3,32 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 import torch
 
 from spacy_ensemble.blending.votes import Vote
+from spacy_ensemble.models.word_features import WordTypes
 
-_WORDS_PER_BATCH = 1024  # with padding; small enough for the activations to stay in cache
+WORDS_PER_BUCKET = 1024  # with padding; small enough for the activations to stay in cache
 
 
 @dataclass(frozen=True)
 class Inputs:
     lengths: np.ndarray
-    forms: list[str]
+    types: WordTypes
+    type_ids: np.ndarray
     # Predicted tags, and supertags or arcs of other members, by the name of the feature.
     categories: dict[str, list[str]] = field(default_factory=dict)
     guide: np.ndarray | None = None  # another parser's heads
     vectors: torch.Tensor | None = None  # from a transformer, a tok2vec layer or a vector table
+
+    def __len__(self) -> int:
+        return len(self.type_ids)
+
+    @property
+    def forms(self) -> list[str]:
+        return list(map(self.types.forms.__getitem__, self.type_ids.tolist()))
 
     @cached_property
     def starts(self) -> np.ndarray:
@@ -33,35 +41,21 @@ class Inputs:
     @cached_property
     def position_of_word(self) -> np.ndarray:
         """From 0, within its sentence."""
-        return np.arange(len(self.forms)) - self.starts.repeat(self.lengths)
+        return np.arange(len(self)) - self.starts.repeat(self.lengths)
 
     def select(self, sentences: np.ndarray) -> tuple["Inputs", np.ndarray]:
-        """Those sentences, and where their words stand here."""
+        """Those sentences without their vectors, and where their words stand here."""
         lengths = self.lengths[sentences]
         shift = self.starts[sentences] - (lengths.cumsum() - lengths)
         words = np.arange(lengths.sum()) + shift.repeat(lengths)
-        listed = words.tolist()
         part = Inputs(
             lengths,
-            [self.forms[word] for word in listed],
-            {name: [tags[word] for word in listed] for name, tags in self.categories.items()},
+            self.types,
+            self.type_ids[words],
+            {name: [tags[word] for word in words.tolist()] for name, tags in self.categories.items()},
             None if self.guide is None else self.guide[words],
-            None if self.vectors is None else self.vectors[words],
         )
         return part, words
-
-    @classmethod
-    def concatenate(cls, parts: Sequence["Inputs"]) -> "Inputs":
-        first = parts[0]
-        return cls(
-            np.concatenate([part.lengths for part in parts]),
-            list(chain.from_iterable(part.forms for part in parts)),
-            {
-                name: list(chain.from_iterable(part.categories[name] for part in parts))
-                for name in first.categories
-            },
-            None if first.guide is None else np.concatenate([part.guide for part in parts]),
-        )
 
 
 @dataclass(frozen=True)
@@ -100,7 +94,7 @@ class Inventory:
         return np.array([label in self.root_labels for label in self.labels])
 
 
-def length_buckets(lengths: np.ndarray, budget: int = _WORDS_PER_BATCH) -> Iterator[np.ndarray]:
+def length_buckets(lengths: np.ndarray, budget: int = WORDS_PER_BUCKET) -> Iterator[np.ndarray]:
     """Sentence numbers in groups of similar length that fit `budget` words when padded."""
     order = np.argsort(-lengths, kind="stable")
     start = 0
@@ -121,7 +115,7 @@ def pad(words: torch.Tensor, inputs: Inputs) -> torch.Tensor:
 
 def unpad(padded: torch.Tensor, inputs: Inputs) -> torch.Tensor:
     rows = padded.flatten(0, 1)
-    if len(rows) == len(inputs.forms):
+    if len(rows) == len(inputs):
         return rows
     return rows.index_select(0, _padded_rows(inputs, padded))
 

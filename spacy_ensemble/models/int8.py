@@ -1,6 +1,6 @@
-"""Runs a torch BiLSTM's weights on ONNX Runtime's int8 kernel.
+"""Runs torch layers' weights on ONNX Runtime's int8 kernels.
 
-That kernel scales activations by their range over the whole batch, which would make a parse
+Its LSTM kernel scales activations by their range over the whole batch, which would make a parse
 depend on its neighbours. So the range is pinned: two extra inputs hold the input's bounds, and
 two extra units saturate at ±tanh(t), the most that any unit can reach at step t.
 """
@@ -45,6 +45,31 @@ def open_session(
     return onnxruntime.InferenceSession(
         model.SerializeToString(), options, providers=["CPUExecutionProvider"]
     )
+
+
+class Int8Linear:
+    def __init__(self, linear: nn.Linear, input_bound: float) -> None:
+        weights, scale = quantize(linear.weight.detach().numpy().T)
+        constants = {
+            "W": weights,
+            "W_scale": scale,
+            "B": linear.bias.detach().numpy(),
+            "step": np.array(input_bound / 127, np.float32),
+            "middle": np.array(128, np.uint8),
+        }
+        nodes = [
+            helper.make_node("QuantizeLinear", ["X", "step", "middle"], ["Q"]),
+            helper.make_node(
+                "MatMulIntegerToFloat",
+                ["Q", "W", "step", "W_scale", "middle", "", "B"],
+                ["result"],
+                domain="com.microsoft",
+            ),
+        ]
+        self._session = open_session(nodes, {"X": TensorProto.FLOAT}, constants)
+
+    def __call__(self, words: np.ndarray) -> np.ndarray:
+        return self._session.run(["result"], {"X": words})[0]
 
 
 class Int8BiLSTM:

@@ -23,8 +23,8 @@ class LinearSettings:
     beam_width: int = 1
 
 
-def word_ids(inputs: Inputs) -> np.ndarray:
-    """`[2 + words, attributes]`; the first two rows are ROOT and "no word"."""
+def word_ids(inputs: Inputs) -> torch.Tensor:
+    """`[words, attributes]`."""
     forms = [form.lower() for form in inputs.forms]
     endings = [form[-2:] for form in forms]
     tags = inputs.categories
@@ -37,8 +37,11 @@ def word_ids(inputs: Inputs) -> np.ndarray:
         tags.get("upos", endings),
         list(map("\t".join, zip(*stacked, strict=True))) or [""] * len(forms),
     ]
-    ids = np.stack([hash_strings(column) for column in columns], axis=1)
-    return np.concatenate([np.full((1, len(ATTRIBUTES)), -1), np.full((1, len(ATTRIBUTES)), -2), ids])
+    return torch.from_numpy(np.stack([hash_strings(column) for column in columns], axis=1))
+
+
+def with_root_and_no_word(ids: torch.Tensor) -> np.ndarray:
+    return np.concatenate([np.array([[-1], [-2]]).repeat(len(ATTRIBUTES), axis=1), ids.numpy()])
 
 
 class AveragedWeights(torch.nn.Module):

@@ -15,6 +15,7 @@ from spacy_ensemble.models.linear import (
     LinearSettings,
     separate,
     update,
+    with_root_and_no_word,
     word_ids,
 )
 from spacy_ensemble.models.network import Network, Prediction
@@ -50,35 +51,38 @@ class LinearGraphNetwork(Network):
         self.weights = AveragedWeights(2**settings.table_bits)
         self._templates = _compile_templates()
 
-    def loss(self, inputs: Inputs, targets: Targets) -> torch.Tensor:
+    def embed(self, inputs: Inputs) -> torch.Tensor:
+        return word_ids(inputs)
+
+    def loss(self, words: torch.Tensor, inputs: Inputs, targets: Targets) -> torch.Tensor:
         state, total = self.weights.training_state(), 0.0
         for number in range(len(inputs.lengths)):
-            sentence, words = inputs.select(np.array([number]))
-            heads, labels = targets.arcs.heads[words, 0], targets.arcs.labels[words, 0]
-            context = self._context(sentence)
+            sentence, own = inputs.select(np.array([number]))
+            heads, labels = targets.arcs.heads[own, 0], targets.arcs.labels[own, 0]
+            context = self._context(words[own], sentence)
             scores = _score_arcs(state[0], context, sentence.lengths)
             scores[0, np.arange(len(heads)), heads] -= MARGIN * (heads >= 0)
             rival = decode_padded(scores, sentence.lengths, self.settings.decoder)
             total += _learn(state, self.weights.clock, context, scores[0], heads, labels, rival)
         return torch.tensor(total)
 
-    def predict_bucket(self, inputs: Inputs, with_tags: bool) -> Prediction:
-        weights, context = self.weights.averaged(), self._context(inputs)
+    def predict_bucket(self, words: torch.Tensor, inputs: Inputs, with_tags: bool) -> Prediction:
+        weights, context = self.weights.averaged(), self._context(words, inputs)
         scores = _score_arcs(weights, context, inputs.lengths)
         tree = decode_padded(scores, inputs.lengths, self.settings.decoder)
         probs = torch.from_numpy(scores).softmax(dim=2).numpy()
-        words, heads, head_probs = likely_arcs(probs, inputs.lengths, tree)
-        sentence = inputs.sentence_of_word[words]
-        arcs = np.stack([inputs.starts[sentence], inputs.lengths[sentence], inputs.position_of_word[words] + 1, heads], 1)
+        dependents, heads, head_probs = likely_arcs(probs, inputs.lengths, tree)
+        sentence = inputs.sentence_of_word[dependents]
+        arcs = np.stack([inputs.starts[sentence], inputs.lengths[sentence], inputs.position_of_word[dependents] + 1, heads], 1)
         label_scores = _score_labels(weights, context, arcs)
-        table = label_arcs(words, heads, head_probs, label_scores, self.inventory.root_mask)
+        table = label_arcs(dependents, heads, head_probs, label_scores, self.inventory.root_mask)
         return Prediction(Vote(*table, self.inventory.labels))
 
-    def _context(self, inputs: Inputs) -> tuple:
-        guide = np.full(len(inputs.forms), -1) if inputs.guide is None else inputs.guide
+    def _context(self, ids: torch.Tensor, inputs: Inputs) -> tuple:
+        guide = np.full(len(inputs), -1) if inputs.guide is None else inputs.guide
         # A feature's arc weight is followed by one weight for each label.
         places = 2**self.settings.table_bits - len(self.inventory.labels) - 1
-        return self._templates, word_ids(inputs), guide.astype(np.int64), places, len(self.inventory.labels)
+        return self._templates, with_root_and_no_word(ids), guide.astype(np.int64), places, len(self.inventory.labels)
 
 
 @njit(cache=True)

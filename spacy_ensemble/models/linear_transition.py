@@ -6,7 +6,7 @@ from numba import njit
 
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.models.inputs import Inputs, Inventory, Targets
-from spacy_ensemble.models.linear import ATTRIBUTES, AveragedWeights, LinearSettings, separate, word_ids
+from spacy_ensemble.models.linear import ATTRIBUTES, AveragedWeights, LinearSettings, separate, with_root_and_no_word, word_ids
 from spacy_ensemble.models.network import Network, Prediction
 from spacy_ensemble.models.transition_steps import Direction, oracle_steps
 from spacy_ensemble.transitions import search
@@ -50,21 +50,24 @@ class LinearTransitionNetwork(Network):
         self.weights = AveragedWeights(2**settings.table_bits)
         self._positions, self._templates = compile_positions(_POSITIONS), _compile_templates()
 
-    def loss(self, inputs: Inputs, targets: Targets) -> torch.Tensor:
+    def embed(self, inputs: Inputs) -> torch.Tensor:
+        return word_ids(inputs)
+
+    def loss(self, words: torch.Tensor, inputs: Inputs, targets: Targets) -> torch.Tensor:
         direction = Direction(inputs, self.settings.reverse)
         steps = oracle_steps(inputs, targets.arcs, direction, self._positions)
         state = self.weights.training_state()
-        scorer = self._scorer(state[0], inputs, direction)
+        scorer = self._scorer(state[0], words, direction)
         return torch.tensor(_learn(scorer, state, self.weights.clock, *vars(steps).values()))
 
-    def predict_bucket(self, inputs: Inputs, with_tags: bool) -> Prediction:
+    def predict_bucket(self, words: torch.Tensor, inputs: Inputs, with_tags: bool) -> Prediction:
         direction = Direction(inputs, self.settings.reverse)
-        scorer = self._scorer(self.weights.averaged(), inputs, direction)
+        scorer = self._scorer(self.weights.averaged(), words, direction)
         guide = direction.heads(inputs.guide)
         table = search.parse(scorer, inputs.lengths, guide, self.settings.beam_width)
         return Prediction(direction.vote(Vote(*table, self.inventory.labels)))
 
-    def _scorer(self, weights: np.ndarray, inputs: Inputs, direction: Direction) -> Scorer:
+    def _scorer(self, weights: np.ndarray, ids: torch.Tensor, direction: Direction) -> Scorer:
         return Scorer(
             LINEAR,
             self._positions,
@@ -73,7 +76,7 @@ class LinearTransitionNetwork(Network):
             np.empty((0, 0), np.float32),
             weights[None],
             np.zeros(len(ACTIONS) + 2 * len(self.inventory.labels), np.float32),
-            word_ids(inputs)[np.append([0, 1], direction.order + 2)],
+            with_root_and_no_word(ids[direction.order]),
             self._templates,
         )
 

@@ -1,6 +1,8 @@
 """A member's whole network: an encoder, a tagger on its first layer, and a head on its last."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,7 +11,7 @@ from torch import nn
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.models.encoder import Encoder
 from spacy_ensemble.models.graph import GraphHead, GraphSettings
-from spacy_ensemble.models.inputs import Inputs, Inventory, Targets, length_buckets
+from spacy_ensemble.models.inputs import WORDS_PER_BUCKET, Inputs, Inventory, Targets, length_buckets, tensor
 from spacy_ensemble.models.tagging import (
     ComposedClassifier,
     SupertagHead,
@@ -22,7 +24,7 @@ HeadSettings = GraphSettings | TransitionSettings | SupertagSettings
 
 _HEADS = {GraphSettings: GraphHead, TransitionSettings: TransitionHead, SupertagSettings: SupertagHead}
 _TAGGER_WIDTH = 48
-_TRAINING_BUDGET = 2048
+_TRAINING_BUDGET = 1500
 
 
 @dataclass(frozen=True)
@@ -37,23 +39,20 @@ class Network(nn.Module):
 
     def learn(self, inputs: Inputs, targets: Targets) -> float:
         """Gather the gradient of the mean loss for a word, and return the summed loss."""
-        total = 0.0
-        for sentences in length_buckets(inputs.lengths, _TRAINING_BUDGET):
-            part, words = inputs.select(sentences)
+        loss: Any = 0
+        for part, words, vectors in self._buckets(inputs, _TRAINING_BUDGET):
             own = Targets(targets.arcs[words], targets.tags[words], targets.supertags[words])
-            loss = self.loss(part, own)
-            if loss.requires_grad:
-                (loss / len(inputs.forms)).backward()
-            total += loss.item()
-        return total
+            loss = loss + self.loss(vectors, part, own)
+        if loss.requires_grad:
+            (loss / len(inputs)).backward()
+        return loss.item()
 
     def predict(self, inputs: Inputs, with_tags: bool) -> Prediction:
         if len(inputs.lengths) == 1:
-            return self.predict_bucket(inputs, with_tags)
+            return self.predict_bucket(self.embed(inputs), inputs, with_tags)
         parts, places = [], []
-        for sentences in length_buckets(inputs.lengths):
-            part, words = inputs.select(sentences)
-            parts.append(self.predict_bucket(part, with_tags))
+        for part, words, vectors in self._buckets(inputs, WORDS_PER_BUCKET):
+            parts.append(self.predict_bucket(vectors, part, with_tags))
             places.append(words)
         order = np.argsort(np.concatenate(places))
 
@@ -66,32 +65,44 @@ class Network(nn.Module):
             in_order([part.supertags for part in parts]),
         )
 
-    def loss(self, inputs: Inputs, targets: Targets) -> torch.Tensor:
+    def embed(self, inputs: Inputs) -> torch.Tensor:
+        """A row for each word of the whole batch: all that needs no context."""
         raise NotImplementedError
 
-    def predict_bucket(self, inputs: Inputs, with_tags: bool) -> Prediction:
+    def loss(self, words: torch.Tensor, inputs: Inputs, targets: Targets) -> torch.Tensor:
         raise NotImplementedError
+
+    def predict_bucket(self, words: torch.Tensor, inputs: Inputs, with_tags: bool) -> Prediction:
+        raise NotImplementedError
+
+    def _buckets(self, inputs: Inputs, budget: int) -> Iterator[tuple[Inputs, np.ndarray, torch.Tensor]]:
+        vectors = self.embed(inputs)
+        for part, words in map(inputs.select, length_buckets(inputs.lengths, budget)):
+            yield part, words, vectors.index_select(0, tensor(words, vectors))
 
 
 class NeuralNetwork(Network):
     def __init__(self, encoder: Encoder, head: HeadSettings, inventory: Inventory) -> None:
         super().__init__()
         self.encoder = encoder
-        self.head = _HEADS[type(head)](head, encoder.width, inventory)
+        self.head = _HEADS[type(head)](head, encoder, inventory)
         # Learning tags helps a parser even when it does not write them.
         self.tagger = (
-            ComposedClassifier(encoder.width, _TAGGER_WIDTH, inventory.tags, tag_parts)
+            ComposedClassifier(encoder, _TAGGER_WIDTH, inventory.tags, tag_parts)
             if inventory.tags
             else None
         )
 
-    def loss(self, inputs: Inputs, targets: Targets) -> torch.Tensor:
-        first, last = self.encoder(inputs)
+    def embed(self, inputs: Inputs) -> torch.Tensor:
+        return self.encoder.embed(inputs)
+
+    def loss(self, words: torch.Tensor, inputs: Inputs, targets: Targets) -> torch.Tensor:
+        first, last = self.encoder(words, inputs)
         loss = self.head.loss(last, inputs, targets)
         return loss if self.tagger is None else loss + self.tagger.loss(first, targets.tags)
 
-    def predict_bucket(self, inputs: Inputs, with_tags: bool) -> Prediction:
-        first, last = self.encoder(inputs)
+    def predict_bucket(self, words: torch.Tensor, inputs: Inputs, with_tags: bool) -> Prediction:
+        first, last = self.encoder(words, inputs)
         vote, supertags = self.head.predict(last, inputs)
         tags = None
         if with_tags and self.tagger is not None:

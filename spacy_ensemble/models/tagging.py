@@ -11,7 +11,8 @@ from torch.nn import functional
 from spacy_ensemble.blending.votes import SOMEWHERE_LEFT, SOMEWHERE_RIGHT, Vote
 from spacy_ensemble.decoding.candidates import pool_classes
 from spacy_ensemble.models.inputs import Inputs, Inventory, Targets, tensor
-from spacy_ensemble.models.layers import Cached
+from spacy_ensemble.models.layers import Cached, Projection
+from spacy_ensemble.models.encoder import Encoder
 from spacy_ensemble.treebank.supertags import split_supertag
 
 
@@ -30,7 +31,7 @@ class ComposedClassifier(Cached):
     """A class's weights are its own plus those of its parts, so rare classes learn from others."""
 
     def __init__(
-        self, input_width: int, width: int, classes: Sequence[str], parts: Callable[[str], list[str]]
+        self, encoder: Encoder, width: int, classes: Sequence[str], parts: Callable[[str], list[str]]
     ) -> None:
         super().__init__()
         # Rows are numbered as they first appear, so added classes leave the old ones in place.
@@ -42,7 +43,7 @@ class ComposedClassifier(Cached):
                 rows.append(row_of.setdefault(key, len(row_of)))
         self.register_buffer("rows", torch.tensor(rows), persistent=False)
         self.register_buffer("offsets", torch.tensor(offsets), persistent=False)
-        self.hidden = nn.Linear(input_width, width)
+        self.hidden = Projection(encoder.width, width, encoder.output_bound)
         self.table = nn.Parameter(0.02 * torch.randn(len(row_of), width + 1))
 
     def forward(self, words: torch.Tensor) -> torch.Tensor:
@@ -68,11 +69,11 @@ class SupertagSettings:
 class SupertagHead(nn.Module):
     """Predicts supertags, and votes for the label and direction that they add up to."""
 
-    def __init__(self, settings: SupertagSettings, width: int, inventory: Inventory) -> None:
+    def __init__(self, settings: SupertagSettings, encoder: Encoder, inventory: Inventory) -> None:
         super().__init__()
         self.labels = inventory.labels
         self.classifier = ComposedClassifier(
-            width, settings.hidden_width, inventory.supertags, supertag_parts
+            encoder, settings.hidden_width, inventory.supertags, supertag_parts
         )
         arcs = []
         for label, direction, _ in map(split_supertag, inventory.supertags):

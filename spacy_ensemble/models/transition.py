@@ -8,6 +8,8 @@ from torch import nn
 from torch.nn import functional
 
 from spacy_ensemble.blending.votes import Vote
+from spacy_ensemble.models.encoder import Encoder
+from spacy_ensemble.models.layers import Projection
 from spacy_ensemble.models.inputs import Inputs, Inventory, Targets, tensor
 from spacy_ensemble.models.transition_steps import Direction, Steps, oracle_steps
 from spacy_ensemble.transitions import scoring, search
@@ -27,7 +29,7 @@ class TransitionSettings:
 
 
 class TransitionHead(nn.Module):
-    def __init__(self, settings: TransitionSettings, width: int, inventory: Inventory) -> None:
+    def __init__(self, settings: TransitionSettings, encoder: Encoder, inventory: Inventory) -> None:
         super().__init__()
         self.settings = settings
         self.labels = inventory.labels
@@ -35,8 +37,8 @@ class TransitionHead(nn.Module):
         self._root_labels = inventory.root_mask
         hidden, slots = settings.hidden_width, len(self.positions)
         # The first layer is applied to each word once, not to each configuration.
-        self.projection = nn.Linear(width, slots * hidden, bias=False)
-        self.projection.weight.data /= (slots / 3) ** 0.5
+        self.projection = Projection(encoder.width, slots * hidden, encoder.output_bound)
+        self.projection.linear.weight.data /= (slots / 3) ** 0.5
         self.root_and_no_word = nn.Parameter(0.1 * torch.randn(2, slots, hidden))
         categories = category_count(self.positions, len(self.labels))
         self.categories = nn.Parameter(0.02 * torch.randn(categories, hidden))

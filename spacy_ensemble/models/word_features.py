@@ -1,8 +1,9 @@
 """Words and their character n-grams as numbers."""
 
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from zlib import crc32
 
 import numpy as np
@@ -18,34 +19,36 @@ _HANGUL_FIRST, _HANGUL_LAST = 0xAC00, 0xD7A3
 
 
 def hash_strings(strings: Sequence[str]) -> np.ndarray:
-    hashes = {text: crc32(text.encode(errors="surrogatepass")) + 1 for text in set(strings)}
+    hashes = {text: (crc32(text.encode(errors="surrogatepass")) >> 1) * (2**32 + 1) for text in set(strings)}
     return np.fromiter(map(hashes.__getitem__, strings), np.int64, len(strings))
 
 
-def word_features(forms: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each form's own hash, the hashes of all forms' n-grams, and where each form's start."""
-    lowered = [
-        form.lower() if form.isascii() else unicodedata.normalize("NFC", form).lower()
-        for form in forms
-    ]
-    text = "".join(lowered).encode("utf-32-le", "surrogatepass")
-    return _hash_features(
-        np.frombuffer(text, np.uint32),
-        np.array([len(form) for form in lowered]),
-        np.array([form.isupper() + 2 * form[0].isupper() for form in forms]),
-    )
+@dataclass(frozen=True)
+class WordTypes:
+    """The distinct forms of a batch. Their features are worked out once, for all members."""
 
+    forms: list[str]
 
-def frequent_features(forms: Iterable[str], words: int, ngrams: int) -> tuple[np.ndarray, np.ndarray]:
-    """The hashes of the commonest words and n-grams among those that occur twice."""
-    counts = Counter(forms)
-    frequency = np.array(list(counts.values()))
-    word_hashes, ngram_hashes, offsets = word_features(list(counts))
-    return (
-        _commonest(word_hashes, frequency, words),
-        # An n-gram of one word alone says nothing about others, so word types count here.
-        _commonest(ngram_hashes, np.minimum(frequency, 4).repeat(np.diff(offsets)) / 4 + 0.75, ngrams),
-    )
+    @cached_property
+    def features(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each form's own hash, the hashes of all forms' n-grams, and where each form's start."""
+        lowered = [
+            form.lower() if form.isascii() else unicodedata.normalize("NFC", form).lower()
+            for form in self.forms
+        ]
+        text = "".join(lowered).encode("utf-32-le", "surrogatepass")
+        return _hash_features(
+            np.frombuffer(text, np.uint32),
+            np.array([len(form) for form in lowered]),
+            np.array([form.isupper() + 2 * form[0].isupper() for form in self.forms]),
+        )
+
+    def frequent(self, counts: np.ndarray, words: int, ngrams: int) -> tuple[np.ndarray, np.ndarray]:
+        """The hashes of the commonest words and n-grams, among those that occur twice."""
+        word_hashes, ngram_hashes, offsets = self.features
+        # An n-gram of one word alone says nothing about others, so it is word types that count.
+        weights = (np.minimum(counts, 4) / 4 + 0.75).repeat(np.diff(offsets))
+        return _commonest(word_hashes, counts, words), _commonest(ngram_hashes, weights, ngrams)
 
 
 def _commonest(hashes: np.ndarray, weights: np.ndarray, limit: int) -> np.ndarray:
@@ -69,19 +72,24 @@ class Lexicon:
 @njit(cache=True)
 def _fill_slots(hashes: np.ndarray) -> np.ndarray:
     size = 2
-    while size < 2 * len(hashes) + 2:
+    while size < 3 * len(hashes) + 2:
         size *= 2
-    slots = np.zeros((size, 2), np.int64)
+    slots = np.zeros((size, 2), np.int32)  # the upper half of a hash, and its row
     for row, key in enumerate(hashes):
         slot = _find_slot(slots, key)
-        slots[slot, 0], slots[slot, 1] = key, row + 1
+        slots[slot, 0], slots[slot, 1] = _upper_half(key), row + 1
     return slots
 
 
 @njit(cache=True, inline="always")
+def _upper_half(key: int) -> np.int32:
+    return np.int32(key >> 32)
+
+
+@njit(cache=True, inline="always")
 def _find_slot(slots: np.ndarray, key: int) -> int:
-    slot = (key ^ (key >> 32)) & (len(slots) - 1)
-    while slots[slot, 1] != UNKNOWN and slots[slot, 0] != key:
+    slot = (key ^ (key >> 20)) & (len(slots) - 1)
+    while slots[slot, 1] != UNKNOWN and slots[slot, 0] != _upper_half(key):
         slot = (slot + 1) & (len(slots) - 1)
     return slot
 

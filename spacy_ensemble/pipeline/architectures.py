@@ -30,10 +30,10 @@ def make_encoder(
     source: Model | None = None,
     vector_width: int = 0,
     depth: int = 2,
-    width: int = 96,
+    width: int = 94,
     max_words: int = 12_000,
     max_ngrams: int = 30_000,
-    dropout: float = 0.3,
+    dropout: float | None = None,
     word_dropout: float = 0.25,
     ngram_dropout: float = 0.1,
 ) -> Model:

@@ -2,6 +2,7 @@
 it as an ordinary `tok2vec` layer for listeners."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -62,7 +63,7 @@ def lexicons_for(model: Model, words: Words, known: dict[str, np.ndarray]) -> di
         vectors = torch.zeros(2, width)
     elif settings.vectors:
         vectors = read_inputs(sample, (), settings.vectors).vectors
-    return learn_lexicons(settings, Inputs(inputs.lengths, inputs.forms, inputs.categories, None, vectors), known)
+    return learn_lexicons(settings, replace(inputs, vectors=vectors), known)
 
 
 def initialize_shared(model: Model, docs: list[Doc]) -> None:
@@ -87,8 +88,9 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], 
         tokens = torch.zeros(int(words.token_offsets[-1]), encoder.width, device=device)
         if len(words):
             inputs, pass_gradient_on = encoder_inputs(model, words, is_train)
+            vectors = encoder.embed(inputs)
             for part, places in map(inputs.select, length_buckets(inputs.lengths)):
-                tokens[words.tokens[places]] = encoder(part)[1]
+                tokens[words.tokens[places]] = encoder(vectors[places], part)[1]
 
     def backprop(gradients: list[Any]) -> list[Doc]:
         with one_thread():

@@ -34,7 +34,7 @@ def read_inputs(words: Words, features: Sequence[str], vectors: str | None) -> I
                 guide = vote.heads[:, 0].copy()
         else:
             categories[feature] = _tags(kind, words)
-    return Inputs(words.lengths, words.forms, categories, guide, _frozen_vectors(words, vectors))
+    return Inputs(words.lengths, *words.types, categories, guide, _frozen_vectors(words, vectors))
 
 
 def with_layer_output(

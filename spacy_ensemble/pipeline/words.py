@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 from numba import njit
 from spacy.attrs import IDX, IS_SPACE, LENGTH, ORTH, SENT_START, SPACY
+from spacy.strings import hash_string
 from spacy.tokens import Doc
 
 from spacy_ensemble.errors import InputError
+from spacy_ensemble.models.word_features import WordTypes
 from spacy_ensemble.pipeline.extensions import EXTENSION, FUSED_WORDS, UD_FORMS
 from spacy_ensemble.text.sentences import INSIDE, START, UNDECIDED
 from spacy_ensemble.text.windows import mix
@@ -18,6 +20,9 @@ from spacy_ensemble.treebank import MAX_SENTENCE_WORDS
 
 _ATTRIBUTES = [ORTH, IS_SPACE, SENT_START, IDX, LENGTH, SPACY]
 _ORTH, _IS_SPACE, _SENT_START, _IDX, _LENGTH, _SPACY = range(len(_ATTRIBUTES))
+
+# Members get the same batch one after another, so the last one's word types are kept.
+_latest_types: tuple[bytes | None, Any, Any] = (None, None, None)
 
 
 class Words:
@@ -49,15 +54,28 @@ class Words:
         return len(self.tokens) == len(self._table) and not self.has_fused_tokens
 
     @cached_property
+    def types(self) -> tuple[WordTypes, np.ndarray]:
+        """The distinct forms, and which one each word has."""
+        global _latest_types
+        keys = self._table[self.tokens, _ORTH].view(np.uint64)
+        spelled = {}
+        for token, forms in self._ud_forms.items():
+            for word, form in enumerate(forms, self.tokens.searchsorted(token)):
+                keys[word] = key = hash_string(form)
+                spelled[key] = form
+        latest = _latest_types
+        if latest[0] != keys.tobytes():
+            _, first_words, type_ids = np.unique(keys, return_index=True, return_inverse=True)
+            docs = [self.docs[number] for number in self.doc_of_word[first_words].tolist()]
+            pairs = zip(keys[first_words].tolist(), docs, strict=True)
+            forms = [spelled.get(key) or doc.vocab.strings[key] for key, doc in pairs]
+            latest = _latest_types = keys.tobytes(), WordTypes(forms), type_ids
+        return latest[1:]
+
+    @cached_property
     def forms(self) -> list[str]:
-        orths = self._table[self.tokens, _ORTH].view(np.uint64).tolist()
-        forms: list[str] = []
-        for doc, own in self.by_doc():
-            forms += map(doc.vocab.strings.__getitem__, orths[own])
-        for token, ud_forms in self._ud_forms.items():
-            first = self.tokens.searchsorted(token)
-            forms[first : first + len(ud_forms)] = ud_forms
-        return forms
+        types, type_ids = self.types
+        return list(map(types.forms.__getitem__, type_ids.tolist()))
 
     @property
     def spaces(self) -> np.ndarray:
@@ -153,8 +171,10 @@ class Words:
     def _find_ud_forms(self) -> dict[int, Sequence[str]]:
         found = {}
         for number, doc in enumerate(self.docs):
-            for key in [key for key in doc.user_data if type(key) is tuple and UD_FORMS in key]:
-                span = doc.char_span(key[2], key[3]) if key[2] >= 0 else None
+            for key in doc.user_data:
+                if type(key) is not tuple or UD_FORMS not in key or key[2] < 0:
+                    continue
+                span = doc.char_span(key[2], key[3])
                 if span is not None and len(span) == 1:
                     found[int(self.token_offsets[number]) + span.start] = doc.user_data[key]
         return found

@@ -1,0 +1,169 @@
+"""Finds the subset of members, the weighting and the decoder that blend best."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from spacy_ensemble.blending.candidates import Candidates, Truth
+from spacy_ensemble.blending.election import elect
+from spacy_ensemble.blending.files import read_parsebank
+from spacy_ensemble.blending.fitting import DEFAULT_DECODERS
+from spacy_ensemble.blending.screening import screen
+from spacy_ensemble.blending.votes import Ballot, Vote, label_union
+from spacy_ensemble.blending.weightings import weighting_class
+from spacy_ensemble.blending.weightings.accuracy import member_accuracy
+from spacy_ensemble.decoding.batch import decoder_number
+from spacy_ensemble.errors import InputError
+from spacy_ensemble.experiments.workers import Workers
+from spacy_ensemble.files import PathLike
+from spacy_ensemble.treebank.partitions import assign_folds
+
+WEIGHTINGS = ("count", "sum", "average")
+MOST_FOR_ALL_SUBSETS = 24
+_FOLDS = 5
+_BEST_DECODED, _WORST_DECODED, _DECODED_FOR_FOLD = 128, 32, 24
+_SUBSETS_PER_TASK = 32
+
+
+@dataclass(frozen=True)
+class Combination:
+    members: tuple[str, ...]
+    weighting: str
+    decoder: str
+    uas: float
+    las: float
+    right_by_fold: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    ranking: list[Combination]  # those that were decoded, best first
+    held_out_las: float  # choosing on four fifths of the data and scoring on the rest, in turn
+    subsets: int
+    method: str
+
+
+@dataclass(frozen=True)
+class _Problem:
+    ballot: Ballot
+    gold: Vote
+    fold_of_word: np.ndarray
+    accuracy: np.ndarray
+    decoders: Sequence[str]
+
+
+def search_files(
+    gold: PathLike,
+    paths: Sequence[PathLike],
+    weightings: Sequence[str] | None = None,
+    decoders: Sequence[str] | None = None,
+    workers: Workers = Workers(),  # noqa: B008
+) -> SearchResult:
+    return search(*read_parsebank(gold, paths), weightings, decoders, workers)
+
+
+def search(
+    ballot: Ballot,
+    gold: Vote,
+    weightings: Sequence[str] | None = None,
+    decoders: Sequence[str] | None = None,
+    workers: Workers = Workers(),  # noqa: B008
+    *,
+    decode_all: bool = False,
+) -> SearchResult:
+    """All subsets are screened and the most and least promising decoded, unless `decode_all`."""
+    weightings, decoders = weightings or WEIGHTINGS, decoders or DEFAULT_DECODERS
+    if unknown := set(weightings) - set(WEIGHTINGS):
+        raise InputError(f"search weighs by {', '.join(WEIGHTINGS)}; try {min(unknown)!r} with `fit`")
+    for decoder in decoders:
+        decoder_number(decoder)
+    names = label_union(ballot.votes.values())
+    ballot = Ballot(ballot.lengths, {name: vote.relabelled(names) for name, vote in ballot.votes.items()})
+    folds = np.array(assign_folds(len(ballot.lengths), min(_FOLDS, max(2, len(ballot.lengths)))))
+    accuracy = member_accuracy(Candidates.of(ballot), gold)
+    problem = _Problem(ballot, gold, folds.repeat(ballot.lengths), accuracy, decoders)
+    members = len(ballot.votes)
+    if members > MOST_FOR_ALL_SUBSETS:
+        tasks = product(weightings, [None, *range(folds.max() + 1)])
+        found = list(workers.map(_select_forward, tasks, problem))
+        by_fold = [[c for fold, own in found if fold == held for c in own] for held in range(folds.max() + 1)]
+        ranking = [c for fold, own in found if fold is None for c in own]
+        return _result(ranking, by_fold, len(gold), len({c.members for c in ranking}), "forward selection")
+    if decode_all or 2**members <= _BEST_DECODED:
+        shortlists = [[range(1, 2**members)] * (folds.max() + 2)] * len(weightings)
+    else:
+        shortlists = list(workers.map(_shortlist, weightings, problem))
+    wanted = [(w, subset) for w, lists in zip(weightings, shortlists, strict=True) for subset in sorted(set().union(*lists))]
+    batches = [wanted[start : start + _SUBSETS_PER_TASK] for start in range(0, len(wanted), _SUBSETS_PER_TASK)]
+    decoded = dict(zip(wanted, (own for batch in workers.map(_decode_batch, batches, problem) for own in batch), strict=True))
+    by_fold = [
+        [c for w, lists in zip(weightings, shortlists, strict=True) for subset in lists[fold] for c in decoded[w, subset]]
+        for fold in range(folds.max() + 1)
+    ]
+    return _result([c for own in decoded.values() for c in own], by_fold, len(gold), 2**members - 1, "all subsets")
+
+
+def _result(ranking: list[Combination], by_fold: list[list[Combination]], words: int, subsets: int, method: str) -> SearchResult:
+    right = sum(_best(own, fold).right_by_fold[fold] for fold, own in enumerate(by_fold))
+    ranking.sort(key=lambda combination: (-combination.las, len(combination.members)))
+    return SearchResult(ranking, 100 * right / words, subsets, method)
+
+
+def _best(combinations: Iterable[Combination], without_fold: int | None) -> Combination:
+    def right(combination: Combination) -> tuple[int, int]:
+        counts = (count for fold, count in enumerate(combination.right_by_fold) if fold != without_fold)
+        return sum(counts), -len(combination.members)
+
+    return max(combinations, key=right)
+
+
+def _shortlist(problem: _Problem, weighting: str) -> list[Sequence[int]]:
+    """The best subsets without each fold in turn, then the best and worst on all the data."""
+    candidates = Candidates.of(problem.ballot)
+    weights = np.ones_like(problem.accuracy) if weighting == "count" else problem.accuracy
+    truth = Truth.of_candidates(problem.gold, candidates)
+    counts = screen(candidates, truth, problem.fold_of_word, weights, weighting == "average")[:, 1:]
+    total = counts.sum(axis=0)
+
+    def top(scores: np.ndarray, size: int) -> list[int]:
+        return (np.argpartition(-scores, size)[:size] + 1).tolist()
+
+    singles = [2**member for member in range(len(weights))]
+    overall = top(total, _BEST_DECODED) + top(-total, _WORST_DECODED) + singles
+    return [*(top(total - own, _DECODED_FOR_FOLD) + singles for own in counts), overall]
+
+
+def _decode_batch(problem: _Problem, batch: list[tuple[str, int]]) -> list[list[Combination]]:
+    return [_decode(problem, weighting, subset, problem.decoders) for weighting, subset in batch]
+
+
+def _decode(problem: _Problem, weighting: str, subset: int, decoders: Sequence[str]) -> list[Combination]:
+    numbers = [member for member in range(len(problem.accuracy)) if subset >> member & 1]
+    members = tuple(map(list(problem.ballot.votes).__getitem__, numbers))
+    candidates = Candidates.of(problem.ballot.among(members))
+    scores = weighting_class(weighting)(accuracy=problem.accuracy[numbers]).score(candidates)
+    combinations = []
+    for decoder in decoders:
+        truth = Truth.of_tree(problem.gold, elect(candidates, scores, True, decoder).tree)
+        by_fold = tuple(np.bincount(problem.fold_of_word, truth.labelled).astype(int).tolist())
+        uas, las = (100 * float(right.mean()) for right in (truth.head, truth.labelled))
+        combinations.append(Combination(members, weighting, decoder, uas, las, by_fold))
+    return combinations
+
+
+def _select_forward(problem: _Problem, task: tuple[str, int | None]) -> tuple[int | None, list[Combination]]:
+    """Adds the best member each round. Even sizes tie often, so it stops after three in vain."""
+    weighting, without_fold = task
+    names = list(problem.ballot.votes)
+    tried: list[Combination] = []
+    subset = rounds_in_vain = 0
+    while rounds_in_vain < 3 and subset < 2 ** len(names) - 1:
+        larger = [subset | 1 << member for member in range(len(names)) if not subset >> member & 1]
+        found = [_decode(problem, weighting, other, problem.decoders[:1])[0] for other in larger]
+        chosen = _best(found, without_fold)
+        subset = larger[found.index(chosen)]
+        tried += found + _decode(problem, weighting, subset, problem.decoders[1:])
+        rounds_in_vain = 0 if _best(tried, without_fold).members == chosen.members else rounds_in_vain + 1
+    return without_fold, tried
