@@ -9,7 +9,7 @@ import typer
 
 from spacy_ensemble.cli.console import with_plain_errors
 
-_COMMANDS = "train parse evaluate convert blend fit search jackknife distill scheme report review".split()
+_COMMANDS = "train parse evaluate convert blend fit search jackknife distill transfer scheme report review".split()
 
 app = typer.Typer(
     help="Train, run, combine and analyse dependency parsers.",

@@ -26,6 +26,9 @@ Format = Literal["auto", "conll", "text", "lines", "tokens"]
 FORMAT_HELP = "text: paragraphs; lines: a sentence on each line; tokens: lines of spaced words."
 RawFormat = Annotated[Format, Option(help=FORMAT_HELP)]
 
+Sources = Annotated[list[Path], Option("--source", help="Treebank folders, or folders that hold them.")]
+SourceCache = Annotated[Path | None, Option(help="Where trained sources are kept; default: ~/.cache.")]
+
 KeepEnhanced = Annotated[bool, Option("--keep-enhanced", help="Keep DEPS and empty nodes.")]
 Votes = Annotated[bool, Option("--votes", help="Write each member's arc to MISC, for `review`.")]
 MinArcConfidence = Annotated[float, Option(min=0, max=1, help="Leave less sure heads open (_).")]

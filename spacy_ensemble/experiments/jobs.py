@@ -50,8 +50,6 @@ class Job:
         for data in filter(None, (self.data, self.held_out)):
             for sentence in chain(data.sentences, *data.predictions.values()):
                 digest.update(sentence.to_conllu().encode())
-            if data.tensor is not None:
-                digest.update(data.tensor[:: 1 + len(data.tensor) // 100].tobytes())
             if data.teacher is not None:
                 digest.update(data.teacher.heads.tobytes() + data.teacher.probs.tobytes())
         for weights in self.start_from.values():

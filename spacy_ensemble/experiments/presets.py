@@ -84,14 +84,22 @@ def tagger_before(config: Config, name: str) -> str | None:
     return None
 
 
-def language_of(path: PathLike) -> str:
-    """From a name like `tr_imst-ud-train.conllu`, if spaCy can tokenize that language as installed."""
+def language_code(path: PathLike) -> str | None:
+    """From a name like `tr_imst-ud-train.conllu`."""
     match = re.match(r"([a-z]{2,3})(_\w+)?-ud-", Path(path).name)
-    code = {"no": "nb"}.get(match[1], match[1]) if match else ANY_LANGUAGE
+    return match[1] if match else None
+
+
+def usable_language(code: str | None) -> str:
+    """The code, if spaCy can tokenize that language as installed."""
     try:
-        return str(spacy.blank(code).lang)
+        return str(spacy.blank("nb" if code == "no" else code or ANY_LANGUAGE).lang)
     except ImportError:
         return ANY_LANGUAGE
+
+
+def language_of(path: PathLike) -> str:
+    return usable_language(language_code(path))
 
 
 def _blocks(block: dict[str, Any]) -> Iterator[dict[str, Any]]:

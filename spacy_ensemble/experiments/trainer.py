@@ -74,6 +74,9 @@ class Trainer:
         # The schedule keeps its link to `max_steps`, which the job fits to its data.
         config["training"] = self.config.copy()["training"]
         config.is_interpolated = False
+        # Vectors are too large to hash into the job's key; what made them stands in for them.
+        for name in components_of(self.config, ["frozen_transformer"]):
+            config["vectors_from"] = dict(self.config["components"][name])
         # Members with the same settings must not come out the same.
         seed = self.config.interpolate()["training"]["seed"]
         config["training"]["seed"] = zlib.crc32(f"{seed} {group}".encode()) >> 1
@@ -108,20 +111,29 @@ class Trainer:
         return self.jackknife(data, [member], folds)[member]
 
 
-def run_jobs(jobs: Sequence[Job], folder: Path, workers: Workers) -> list[dict[str, bytes]]:
-    def path(key: str) -> Path:
-        return folder / f"{key}.safetensors"
+def is_finished(job: Job, folder: Path) -> bool:
+    return _result_file(folder, job.key).exists()
 
-    waiting = {job.key: job for job in jobs if not path(job.key).exists()}
+
+def run_jobs(jobs: Sequence[Job], folder: Path, workers: Workers, *, quiet: bool = False) -> list[dict[str, bytes]]:
+    """Each job's result, from `folder` if an earlier run left it there."""
+    level = logging.DEBUG if quiet else logging.INFO
+    waiting = {job.key: job for job in jobs if not is_finished(job, folder)}
     if waiting:
         kept = len({job.key for job in jobs}) - len(waiting)
-        logger.info("Training runs to do: %d%s", len(waiting), f"; already finished: {kept}" if kept else "")
+        logger.log(level, "Training runs to do: %d; already finished: %d", len(waiting), kept)
     for key, result in workers.map(run_job, waiting.values(), in_order=False):
-        with replacing(path(key)) as draft:
+        with replacing(_result_file(folder, key)) as draft:
             draft.write_bytes(result)
-        logger.info("Trained %s in %.0f CPU-seconds", waiting[key].title, unpack(result, key)[0]["cpu_seconds"])
-    results = (unpack(path(job.key).read_bytes(), path(job.key))[1] for job in jobs)
+        seconds = unpack(result, key)[0]["cpu_seconds"]
+        logger.log(level, "Trained %s in %.0f CPU-seconds", waiting[key].title, seconds)
+    files = (_result_file(folder, job.key) for job in jobs)
+    results = (unpack(file.read_bytes(), file)[1] for file in files)
     return [{name: array.tobytes() for name, array in result.items()} for result in results]
+
+
+def _result_file(folder: Path, key: str) -> Path:
+    return folder / f"{key}.safetensors"
 
 
 def with_gold_supertags(sentences: Sequence[Sentence]) -> list[Sentence]:

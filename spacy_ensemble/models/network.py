@@ -29,7 +29,7 @@ _TRAINING_BUDGET = 1500
 
 @dataclass(frozen=True)
 class Prediction:
-    vote: Vote
+    vote: Vote | None
     tags: np.ndarray | None = None  # places in the inventory
     supertags: np.ndarray | None = None
 
@@ -56,11 +56,13 @@ class Network(nn.Module):
             places.append(words)
         order = np.argsort(np.concatenate(places))
 
+        votes = [part.vote for part in parts if part.vote is not None]
+
         def in_order(arrays: list) -> np.ndarray | None:
             return None if arrays[0] is None else np.concatenate(arrays)[order]
 
         return Prediction(
-            Vote.concatenate([part.vote for part in parts])[order],
+            Vote.concatenate(votes)[order] if votes else None,
             in_order([part.tags for part in parts]),
             in_order([part.supertags for part in parts]),
         )
@@ -85,11 +87,14 @@ class NeuralNetwork(Network):
     def __init__(self, encoder: Encoder, head: HeadSettings, inventory: Inventory) -> None:
         super().__init__()
         self.encoder = encoder
-        self.head = _HEADS[type(head)](head, encoder, inventory)
-        # Learning tags helps a parser even when it does not write them.
+        # A supertagger that saw no trees is just a tagger.
+        has_head = inventory.supertags or not isinstance(head, SupertagSettings)
+        self.head = _HEADS[type(head)](head, encoder, inventory) if has_head else None
+        # Learning tags helps a parser even when it does not write them, unless it reads them.
+        reads_tags = {"upos", "tag"} & set(encoder.settings.features)
         self.tagger = (
             ComposedClassifier(encoder, _TAGGER_WIDTH, inventory.tags, tag_parts)
-            if inventory.tags
+            if inventory.tags and not reads_tags
             else None
         )
 
@@ -98,12 +103,12 @@ class NeuralNetwork(Network):
 
     def loss(self, words: torch.Tensor, inputs: Inputs, targets: Targets) -> torch.Tensor:
         first, last = self.encoder(words, inputs)
-        loss = self.head.loss(last, inputs, targets)
+        loss = first.new_zeros(()) if self.head is None else self.head.loss(last, inputs, targets)
         return loss if self.tagger is None else loss + self.tagger.loss(first, targets.tags)
 
     def predict_bucket(self, words: torch.Tensor, inputs: Inputs, with_tags: bool) -> Prediction:
         first, last = self.encoder(words, inputs)
-        vote, supertags = self.head.predict(last, inputs)
+        vote, supertags = (None, None) if self.head is None else self.head.predict(last, inputs)
         tags = None
         if with_tags and self.tagger is not None:
             tags = self.tagger(first).cpu().numpy().argmax(axis=1)

@@ -38,6 +38,7 @@ class Member(Batched, Stored, TrainablePipe):
     """Subclasses say what else they write, and how they are scored."""
 
     scheme: str | None = None
+    learns_from_tags_alone = False
 
     def __init__(self, nlp: Language, model: Model, name: str, *, set_tags: bool) -> None:
         TrainablePipe.__init__(self, nlp.vocab, model, name)
@@ -69,7 +70,8 @@ class Member(Batched, Stored, TrainablePipe):
         examples = list(get_examples())
         gold = read_gold(examples, self.scheme)
         found = self._classes_in(gold)
-        if not (self.labels or set(found.labels) - set(found.root_labels)):
+        has_arcs = self.labels or set(found.labels) - set(found.root_labels)
+        if not (has_arcs or (self.learns_from_tags_alone and found.tags)):
             raise InputError(f"{self.name} needs training examples with dependency trees")
         if not self.labels:
             self._splitter = learn_splitter(Words([example.reference for example in examples]))
@@ -109,12 +111,12 @@ class Member(Batched, Stored, TrainablePipe):
             prediction = Prediction(Vote.from_tree([], []), *[np.zeros(0, int)] * 2)
         if found_sentences:
             words.write_sentences()
-        if self.set_tags and self.inventory.tags:
-            write_columns(words, TAG_COLUMNS, self.inventory.tags, prediction.tags)  # type: ignore[arg-type]
-        vote = self.write_own(words, prediction)
-        store_vote(words, self.name, vote)
+        if self.set_tags and prediction.tags is not None:
+            write_columns(words, TAG_COLUMNS, self.inventory.tags, prediction.tags)
+        if prediction.vote is not None:
+            store_vote(words, self.name, self.write_own(words, prediction.vote, prediction.supertags))
 
-    def write_own(self, words: Words, prediction: Prediction) -> Vote:
+    def write_own(self, words: Words, vote: Vote, supertags: Any) -> Vote:
         """Annotate the Docs beyond sentences and tags, and return the vote to store."""
         raise NotImplementedError
 

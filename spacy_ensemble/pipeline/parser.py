@@ -9,7 +9,6 @@ from spacy.training import Example
 from thinc.api import Model
 
 from spacy_ensemble.blending.votes import Vote
-from spacy_ensemble.models.network import Prediction
 from spacy_ensemble.pipeline.member import Member
 from spacy_ensemble.pipeline.scoring import attachment_scores
 from spacy_ensemble.pipeline.trees import write_tree
@@ -22,8 +21,9 @@ class Parser(Member):
         super().__init__(nlp, model, name, set_tags=set_tags)
         self.scheme = scheme
 
-    def write_own(self, words: Words, prediction: Prediction) -> Vote:
-        vote = prediction.vote if self.scheme is None else _back_to_ud(self.scheme, prediction.vote, words)
+    def write_own(self, words: Words, vote: Vote, supertags: Any) -> Vote:
+        if self.scheme is not None:
+            vote = _back_to_ud(self.scheme, vote, words)
         if not self._link.blender_follows(self, words.docs[0]):
             write_tree(words, vote)
         return vote

@@ -10,7 +10,6 @@ from thinc.api import Model
 
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.models.network import Prediction
 from spacy_ensemble.pipeline.extensions import SUPERTAG
 from spacy_ensemble.pipeline.gold import Gold, read_gold
 from spacy_ensemble.pipeline.member import Member
@@ -19,6 +18,8 @@ from spacy_ensemble.treebank.supertags import supertags
 
 
 class Supertagger(Member):
+    learns_from_tags_alone = True
+
     def __init__(self, nlp: Language, model: Model, name: str, *, set_tags: bool, supertag_model: int) -> None:
         if supertag_model not in (1, 2):
             raise InputError(f"supertag_model is {supertag_model}; it must be 1 or 2")
@@ -28,11 +29,10 @@ class Supertagger(Member):
     def supertags_of(self, gold: Gold) -> list[str]:
         return [tag for tree in gold.trees() for tag in supertags(*tree, self.supertag_model)]
 
-    def write_own(self, words: Words, prediction: Prediction) -> Vote:
-        assert prediction.supertags is not None
+    def write_own(self, words: Words, vote: Vote, supertags: Any) -> Vote:
         names = self.inventory.supertags
-        words.set_extension(SUPERTAG, list(map(names.__getitem__, prediction.supertags.tolist())))
-        return prediction.vote
+        words.set_extension(SUPERTAG, list(map(names.__getitem__, supertags.tolist())))
+        return vote
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         examples = list(examples)

@@ -1,0 +1,50 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from spacy_ensemble.cli import options as shared
+from spacy_ensemble.cli.console import AsJson, OutputFolder, say, show, show_json, table
+
+
+def transfer(
+    source: shared.Sources,
+    output: OutputFolder,
+    more_sources: Annotated[list[Path] | None, Argument(hidden=True)] = None,
+    sample: Annotated[Path | None, Option(help="A few trees in the target language.")] = None,
+    tagged: Annotated[Path | None, Option(help="Target text with UPOS, as CoNLL-U; needs no trees.")] = None,
+    tagger: Annotated[bool, Option("--tagger", help="Train a tagger on both, so that input needs no tags.")] = False,
+    strategy: Annotated[
+        Literal["combined", "tuned", "tgtlas", "rz15", "agic17", "mono"] | None,
+        Option(help="Default: the best in cross-validation."),
+    ] = None,
+    lang: shared.Lang = None,
+    wals: Annotated[Path | None, Option(help="The folder of WALS's CLDF tables.")] = None,
+    cache: shared.SourceCache = None,
+    transformer: Annotated[str | None, Option(help="A multilingual transformer for all members.")] = None,
+    seed: shared.Seed = 0,
+    settings: shared.Settings = None,
+    jobs: shared.Jobs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Build a parser for a language with few trees or none, from other languages' treebanks."""
+    from spacy_ensemble.experiments.training import TrainingOptions
+    from spacy_ensemble.experiments.transfer import building
+
+    overrides = shared.config_overrides(settings, None, seed)
+    result = building.transfer(
+        building.SourceLibrary([*source, *(more_sources or ())], wals, cache, transformer),
+        building.Target(sample, tagged, tagger, lang),
+        output,
+        strategy,
+        TrainingOptions("transfer", overrides=overrides, workers=shared.choose_workers(jobs, None)),
+    )
+    if as_json:
+        show_json(asdict(result))
+    else:
+        show(table(result.members, "source") + "\n")
+        if result.strategies:
+            show(table(result.strategies, "strategy, cross-validated") + "\n")
+        show(f"Chose {result.choice}.")
+    say(f"Load it with spacy.load({str(output)!r})" + ("" if tagger else "; its input needs UPOS tags"))

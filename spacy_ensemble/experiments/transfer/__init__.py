@@ -1,0 +1,1 @@
+"""Parsers for languages with few trees or none, from the treebanks of other languages."""

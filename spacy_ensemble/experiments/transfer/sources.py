@@ -1,0 +1,50 @@
+"""Finds and reads the source treebanks."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from spacy_ensemble.errors import InputError
+from spacy_ensemble.experiments.presets import language_code
+from spacy_ensemble.files import PathLike
+from spacy_ensemble.pipeline.docbins import read_treebank
+from spacy_ensemble.treebank import Column, Sentence, base_label
+from spacy_ensemble.treebank.folders import conll_files
+
+_MOST_WORDS = 30_000  # tag sequences alone have little more to teach
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    language: str
+    sentences: list[Sentence]
+
+
+def read_sources(folders: Sequence[PathLike], target_language: str) -> list[Source]:
+    """A folder is a treebank, or holds treebanks. Those of the target's language are left out."""
+    sources = {}
+    for folder in map(Path, folders):
+        if not folder.is_dir():
+            raise InputError(f"{folder}: not a folder")
+        for treebank in [folder] if conll_files(folder) else sorted(folder.iterdir()):
+            files = conll_files(treebank)
+            files = [file for file in files if "train" in file.name] or files
+            name = re.sub(r"\W+", "_", treebank.resolve().name.removeprefix("UD_"))
+            if files and (language_code(files[0]) or name) != target_language:
+                sentences = [sentence for file in files for sentence in read_treebank(file)]
+                step = 1 + sum(map(len, sentences)) // _MOST_WORDS
+                sources[name] = Source(name, language_code(files[0]) or name, universal(sentences[::step]))
+    if not sources:
+        raise InputError(f"no treebank of another language in {', '.join(map(str, folders))}")
+    return list(sources.values())
+
+
+def universal(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """Copies with only what all treebanks share: UPOS, and labels without subtypes."""
+    copies = [sentence.copy() for sentence in sentences]
+    for sentence in copies:
+        sentence[Column.DEPREL] = map(base_label, sentence.labels)
+        sentence[Column.XPOS] = sentence[Column.FEATS] = ["_"] * len(sentence)
+    return copies
