@@ -87,7 +87,12 @@ class Truth:
 
     @classmethod
     def of_arcs(
-        cls, gold: Vote, words: np.ndarray | slice, heads: np.ndarray, labels: np.ndarray, names: tuple[str, ...]
+        cls,
+        gold: Vote,
+        words: np.ndarray | slice,
+        heads: np.ndarray,
+        labels: np.ndarray,
+        names: tuple[str, ...],
     ) -> "Truth":
         gold = gold.relabelled(names := tuple(dict.fromkeys(names + gold.label_names)))
         gold_labels, base = gold.labels[words, 0], base_label_ids(names)
@@ -96,7 +101,9 @@ class Truth:
 
     @classmethod
     def of_candidates(cls, gold: Vote, candidates: Candidates) -> "Truth":
-        return cls.of_arcs(gold, candidates.words, candidates.heads, candidates.labels, candidates.label_names)
+        return cls.of_arcs(
+            gold, candidates.words, candidates.heads, candidates.labels, candidates.label_names
+        )
 
     @classmethod
     def of_tree(cls, gold: Vote, vote: Vote) -> "Truth":
@@ -107,7 +114,9 @@ class Truth:
 def base_label_ids(names: tuple[str, ...]) -> np.ndarray:
     """The same number for labels that differ only in subtype."""
     first: dict[str, int] = {}
-    return np.array([first.setdefault(base_label(name), i) for i, name in enumerate(names)], np.int32)
+    return np.array(
+        [first.setdefault(base_label(name), i) for i, name in enumerate(names)], np.int32
+    )
 
 
 def _with_fallbacks(names: tuple[str, ...]) -> tuple[str, ...]:
@@ -155,7 +164,9 @@ def _merge(
                             if their_label == label:
                                 support[candidate, member, ARC] += prob
                                 support[candidate, member, CHOSEN] += rank == 0
-                        if (their_head >= 0 or their_head == side) and base[their_label] == base[label]:
+                        if (their_head >= 0 or their_head == side) and base[their_label] == base[
+                            label
+                        ]:
                             support[candidate, member, LABEL] += prob
             word += 1
     return offsets, found[0, :count], found[1, :count], found[2, :count], support

@@ -23,7 +23,9 @@ class Calibration:
     label_biases: dict[str, float]
 
     @classmethod
-    def fit(cls, elections: Sequence[tuple[Candidates, Outcome]], right: np.ndarray) -> "Calibration":
+    def fit(
+        cls, elections: Sequence[tuple[Candidates, Outcome]], right: np.ndarray
+    ) -> "Calibration":
         """`elections` must come from weights that were fitted on other sentences."""
         from scipy import sparse
         from sklearn.linear_model import LogisticRegression

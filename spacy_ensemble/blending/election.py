@@ -47,7 +47,11 @@ def elect(candidates: Candidates, scores: np.ndarray, labels_add_up: bool, decod
 
 @njit(cache=True)
 def _pool(
-    offsets: np.ndarray, heads: np.ndarray, bases: np.ndarray, scores: np.ndarray, labels_add_up: bool
+    offsets: np.ndarray,
+    heads: np.ndarray,
+    bases: np.ndarray,
+    scores: np.ndarray,
+    labels_add_up: bool,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     label_scores, arc_scores, shares = np.zeros((3, len(scores)), np.float32)
     for word in range(len(offsets) - 1):

@@ -105,7 +105,9 @@ def _names_for(blender: Blender, paths: Sequence[PathLike]) -> list[str]:
     fitted = blender.members
     if fitted is None or set(fitted) == set(names):
         return names
-    if len(fitted) != len(names) or any(n in fitted and n != f for n, f in zip(names, fitted, strict=True)):
+    if len(fitted) != len(names) or any(
+        n in fitted and n != f for n, f in zip(names, fitted, strict=True)
+    ):
         raise InputError(f"the blender was fitted on {', '.join(fitted)}; got {', '.join(names)}")
     pairs = ", ".join(f"{path} as {name}" for path, name in zip(paths, fitted, strict=True))
     logger.info("The file names are not those of the fit, so they go by order: %s", pairs)
@@ -126,7 +128,11 @@ def _chunks(rows: Iterable[Versions]) -> Iterator[list[Versions]]:
 
 
 def _blend_chunk(
-    chunk: list[Versions], names: list[str], blender: Blender, options: OutputOptions, summary: BlendSummary
+    chunk: list[Versions],
+    names: list[str],
+    blender: Blender,
+    options: OutputOptions,
+    summary: BlendSummary,
 ) -> Iterator[Sentence]:
     ballot = ballot_of(chunk, names)
     tree = blender.blend(ballot)

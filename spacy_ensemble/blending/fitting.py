@@ -80,13 +80,17 @@ def fit_blender(
     if len(weightings) > 1 and members[best_member]["las"] >= best_las:
         choice, decoder = best_member, "cle"
         weighting = GivenWeights(weights=[float(name == choice) for name in ballot.votes])
-        outcomes, truths = _decode_folds(weighting, decoder, folds, _held_out_scores(weighting, folds))
+        outcomes, truths = _decode_folds(
+            weighting, decoder, folds, _held_out_scores(weighting, folds)
+        )
     weighting.fit(Candidates.of(ballot), gold)
     calibration = Calibration.fit(
         [(fold.held_out, outcome) for fold, outcome in zip(folds, outcomes, strict=True)],
         np.concatenate([truth.fully_labelled for truth in truths]),
     )
-    return Fit(Blender(weighting, decoder, tuple(ballot.votes), calibration), choice, members, blends)
+    return Fit(
+        Blender(weighting, decoder, tuple(ballot.votes), calibration), choice, members, blends
+    )
 
 
 def _make_folds(ballot: Ballot, gold: Vote) -> list[_Fold]:

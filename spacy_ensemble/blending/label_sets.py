@@ -13,7 +13,24 @@ from spacy_ensemble.treebank.universal import RELATIONS
 # Either of these sets gives its scheme away in one sentence; other schemes take some text.
 _ONLY_IN_UD = frozenset({"obj", "obl", "cop", "flat", "fixed", "iobj"})
 _NEVER_IN_UD = frozenset(
-    "dobj pobj prep attr acomp poss nsubjpass auxpass relcl prt dative npadvmod sb oa nk mo".split()
+    [
+        "dobj",
+        "pobj",
+        "prep",
+        "attr",
+        "acomp",
+        "poss",
+        "nsubjpass",
+        "auxpass",
+        "relcl",
+        "prt",
+        "dative",
+        "npadvmod",
+        "sb",
+        "oa",
+        "nk",
+        "mo",
+    ]
 )
 _ENOUGH_WORDS = 200
 _FOREIGN_SHARE = 0.05
@@ -43,8 +60,9 @@ def require_one_scheme(ballot: Ballot) -> None:
             only_ours, only_theirs = only_ours & _NEVER_IN_UD, only_theirs & _ONLY_IN_UD
         elif only_ours & _ONLY_IN_UD and only_theirs & _NEVER_IN_UD and ours <= RELATIONS:
             only_ours, only_theirs = only_ours & _ONLY_IN_UD, only_theirs & _NEVER_IN_UD
-        elif len(vote) < _ENOUGH_WORDS or _FOREIGN_SHARE > min(
-            _uses(vote, only_ours).mean(), _uses(other, only_theirs).mean()
+        elif (
+            len(vote) < _ENOUGH_WORDS
+            or min(_uses(vote, only_ours).mean(), _uses(other, only_theirs).mean()) < _FOREIGN_SHARE
         ):
             continue
         word = int(np.argmax(_uses(vote, only_ours) | _uses(other, only_theirs)))

@@ -13,7 +13,11 @@ _GOLD_HEAD, _GOLD_LABEL, _OTHER_HEAD, _OTHER_LABEL = range(4)
 
 
 def screen(
-    candidates: Candidates, truth: Truth, fold_of_word: np.ndarray, weights: np.ndarray, average: bool
+    candidates: Candidates,
+    truth: Truth,
+    fold_of_word: np.ndarray,
+    weights: np.ndarray,
+    average: bool,
 ) -> np.ndarray:
     """`[fold, subset]`, where a subset's bit `m` stands for member `m`.
 
@@ -29,7 +33,10 @@ def screen(
         for one in own:
             keys = [(_OTHER_HEAD, candidates.heads[one])]
             if truth.head[one]:
-                keys = [(_GOLD_HEAD, 0), (_GOLD_LABEL, 0) if truth.labelled[one] else (_OTHER_LABEL, bases[one])]
+                keys = [
+                    (_GOLD_HEAD, 0),
+                    (_GOLD_LABEL, 0) if truth.labelled[one] else (_OTHER_LABEL, bases[one]),
+                ]
             for key in keys:
                 groups[key] = groups.get(key, 0) | int(voters[one])
         if groups.get((_GOLD_LABEL, 0), 0) not in (0, 2**members - 1):
@@ -39,7 +46,11 @@ def screen(
     weights = weights * (1 + 1e-3 * 0.7 ** np.arange(members))
     low = min(members, _LOW_MEMBERS)
     counts = np.zeros((fold_of_word.max() + 1, 2 ** (members - low), 2**low), np.int32)
-    tables = [_subset_sums(part) for values in (weights, np.ones(members)) for part in (values[:low], values[low:])]
+    tables = [
+        _subset_sums(part)
+        for values in (weights, np.ones(members))
+        for part in (values[:low], values[low:])
+    ]
     for (fold, *groups_of_pattern), words in patterns.items():
         _count_pattern(counts[fold], np.array(groups_of_pattern), words, average, *tables)
     return counts.reshape(len(counts), -1)
@@ -68,7 +79,10 @@ def _count_pattern(
     lows = np.arange(size)
     weight, voters = np.empty((2, len(groups), size), np.float32)
     for group in range(len(groups)):
-        weight[group], voters[group] = low_weight[lows & groups[group, 1]], low_size[lows & groups[group, 1]]
+        weight[group], voters[group] = (
+            low_weight[lows & groups[group, 1]],
+            low_size[lows & groups[group, 1]],
+        )
     best = np.empty((4, size), np.float32)
     for high in range(counts.shape[0]):
         best[:] = 0
@@ -78,11 +92,22 @@ def _count_pattern(
             target, own_weight, own_voters = best[kind], weight[group], voters[group]
             if average and kind in (_GOLD_HEAD, _OTHER_HEAD):
                 for low in range(size):
-                    target[low] = max(target[low], (own_weight[low] + extra) / (own_voters[low] + extra_voters))
+                    target[low] = max(
+                        target[low], (own_weight[low] + extra) / (own_voters[low] + extra_voters)
+                    )
             else:
                 for low in range(size):
                     target[low] = max(target[low], own_weight[low] + extra)
         row, step = counts[high], np.int32(words)
-        head, other_head, label, other_label = best[_GOLD_HEAD], best[_OTHER_HEAD], best[_GOLD_LABEL], best[_OTHER_LABEL]
+        head, other_head, label, other_label = (
+            best[_GOLD_HEAD],
+            best[_OTHER_HEAD],
+            best[_GOLD_LABEL],
+            best[_OTHER_LABEL],
+        )
         for low in range(size):
-            row[low] += step if (head[low] > other_head[low]) & (label[low] > other_label[low]) else np.int32(0)
+            row[low] += (
+                step
+                if (head[low] > other_head[low]) & (label[low] > other_label[low])
+                else np.int32(0)
+            )

@@ -92,7 +92,9 @@ class Vote:
             return self
         padding = ((0, 0), (0, missing))
         heads = np.pad(self.heads, padding, constant_values=NO_HEAD)
-        return Vote(heads, np.pad(self.labels, padding), np.pad(self.probs, padding), self.label_names)
+        return Vote(
+            heads, np.pad(self.labels, padding), np.pad(self.probs, padding), self.label_names
+        )
 
 
 def label_union(votes: Iterable[Vote]) -> tuple[str, ...]:

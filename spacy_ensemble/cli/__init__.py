@@ -9,7 +9,25 @@ import typer
 
 from spacy_ensemble.cli.console import with_plain_errors
 
-_COMMANDS = "train parse evaluate convert blend fit search jackknife distill transfer scheme report review".split()
+_COMMANDS = [
+    "train",
+    "parse",
+    "evaluate",
+    "convert",
+    "fetch",
+    "blend",
+    "fit",
+    "search",
+    "jackknife",
+    "distill",
+    "transfer",
+    "cutting-point",
+    "scheme",
+    "report",
+    "review",
+    "impact",
+    "study",
+]
 
 app = typer.Typer(
     help="Train, run, combine and analyse dependency parsers.",

@@ -12,8 +12,12 @@ from spacy_ensemble.errors import InputError
 def blend(
     parses: Parses,
     output: Output = None,
-    decoder: Annotated[str | None, Option(help="cle (default), eisner, attardi or rearrange.")] = None,
-    weights: Annotated[str | None, Option(help="count (default), numbers such as 2,1,1, or rules:FILE.")] = None,
+    decoder: Annotated[
+        str | None, Option(help="cle (default), eisner, attardi or rearrange.")
+    ] = None,
+    weights: Annotated[
+        str | None, Option(help="count (default), numbers such as 2,1,1, or rules:FILE.")
+    ] = None,
     blender: Annotated[Path | None, Option(help="A folder that `fit` wrote.")] = None,
     keep_enhanced: shared.KeepEnhanced = False,
     votes: shared.Votes = False,
@@ -29,8 +33,12 @@ def blend(
 
     if blender and (weights or decoder):
         raise InputError("--blender has its own weights and decoder; give those to `fit` instead")
-    chosen = Blender.load(blender) if blender else Blender.unfitted(weights or "count", decoder or "cle")
-    options = OutputOptions(keep_enhanced, votes, min_arc_confidence, min_tree_confidence, skip_long)
+    chosen = (
+        Blender.load(blender) if blender else Blender.unfitted(weights or "count", decoder or "cle")
+    )
+    options = OutputOptions(
+        keep_enhanced, votes, min_arc_confidence, min_tree_confidence, skip_long
+    )
     summary = blend_files(parses, output, chosen, options)
     if as_json:
         figures = {"members": summary.figures(), **vars(summary.tally)}

@@ -25,7 +25,12 @@ OutputFolder = Annotated[Path, typer.Option("--output", "-o", help="The folder t
 OutputPage = Annotated[Path, typer.Option("--output", "-o", help="The HTML file to write.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
 
-_DECIMALS = {"p_value": ".4f", "calibration_error": ".3f", "weight": ".3f"}
+_DECIMALS = {
+    "p_value": ".4f",
+    "calibration_error": ".3f",
+    "weight": ".3f",
+    "words_per_second": ",.0f",
+}
 
 
 def with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
@@ -87,9 +92,16 @@ def show_figures(rows: Mapping[str, Mapping[str, Any]], as_json: bool, title: st
 
 def show_fit(fit: "Fit | None", as_json: bool) -> None:
     if as_json:
-        show_json({} if fit is None else {"choice": fit.choice, "members": fit.members, "blends": fit.blends})
+        show_json(
+            {}
+            if fit is None
+            else {"choice": fit.choice, "members": fit.members, "blends": fit.blends}
+        )
     elif fit is not None:
         show(table(fit.members, "member") + "\n")
         if len(fit.members) > 1:
             show(table(fit.blends, "blend, cross-validated") + "\n")
-            show(f"Chose {fit.choice}" + (": no blend beats it." if fit.choice in fit.members else "."))
+            show(
+                f"Chose {fit.choice}"
+                + (": no blend beats it." if fit.choice in fit.members else ".")
+            )

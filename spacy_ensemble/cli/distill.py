@@ -27,6 +27,10 @@ def distill(
     from spacy_ensemble.experiments.training import TrainingOptions
 
     overrides = shared.config_overrides(settings, epochs, seed)
-    options = TrainingOptions(preset, lang, overrides, workers=shared.choose_workers(None, None, gpu_id))
-    show_fit(distillation.distill(teacher, treebank, dev, output, raw, raw_format, options), as_json)
+    options = TrainingOptions(
+        preset, lang, overrides, workers=shared.choose_workers(None, None, gpu_id)
+    )
+    show_fit(
+        distillation.distill(teacher, treebank, dev, output, raw, raw_format, options), as_json
+    )
     say(f"Load it with spacy.load({str(output)!r})")

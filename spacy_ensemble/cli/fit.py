@@ -9,7 +9,9 @@ def fit(
     gold: Gold,
     parses: Parses,
     output: OutputFolder,
-    weights: Annotated[list[str] | None, Option(help="A weighting to try; may be repeated.")] = None,
+    weights: Annotated[
+        list[str] | None, Option(help="A weighting to try; may be repeated.")
+    ] = None,
     decoder: Annotated[list[str] | None, Option(help="A decoder to try; may be repeated.")] = None,
     as_json: AsJson = False,
 ) -> None:

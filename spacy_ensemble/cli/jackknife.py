@@ -11,7 +11,9 @@ from spacy_ensemble.treebank.partitions import Partition
 def jackknife(
     treebank: Annotated[Path, Argument(help="CoNLL-U, CoNLL-X or .spacy with gold trees.")],
     output: OutputFolder,
-    member: Annotated[list[str] | None, Option(help="One of the preset's members; may be repeated.")] = None,
+    member: Annotated[
+        list[str] | None, Option(help="One of the preset's members; may be repeated.")
+    ] = None,
     folds: Annotated[int, Option(min=2)] = 5,
     partition: Partition = "round-robin",
     preset: shared.Preset = "ensemble",
@@ -29,5 +31,7 @@ def jackknife(
     from spacy_ensemble.experiments.training import TrainingOptions
 
     overrides = shared.config_overrides(settings, epochs, seed)
-    options = TrainingOptions(preset, lang, overrides, workers=shared.choose_workers(jobs, ray, gpu_id))
+    options = TrainingOptions(
+        preset, lang, overrides, workers=shared.choose_workers(jobs, ray, gpu_id)
+    )
     show_figures(run(treebank, output, member, folds, partition, options), as_json, "member")

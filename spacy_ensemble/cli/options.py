@@ -11,23 +11,35 @@ from spacy_ensemble.errors import InputError
 if TYPE_CHECKING:
     from spacy_ensemble.experiments.workers import Workers
 
-Jobs = Annotated[int | None, Option("--jobs", "-j", min=1, help="Processes; default: one for each core.")]
+Jobs = Annotated[
+    int | None, Option("--jobs", "-j", min=1, help="Processes; default: one for each core.")
+]
 Ray = Annotated[str | None, Option("--ray", help="Run on the Ray cluster at this address.")]
 GpuId = Annotated[int, Option(help="Use this GPU, in one process; -1 is the CPU.")]
 
-Dev = Annotated[Path | None, Option(help="Gold trees to fit the blender on; default: part of TRAIN.")]
+Dev = Annotated[
+    Path | None, Option(help="Gold trees to fit the blender on; default: part of TRAIN.")
+]
 Preset = Annotated[str, Option(help="ensemble, accurate, fast, or a config file.")]
 Lang = Annotated[str | None, Option(help="spaCy's language code; default: from the file name.")]
-Epochs = Annotated[int | None, Option(min=1, help="Passes over the data, in place of the preset's.")]
+Epochs = Annotated[
+    int | None, Option(min=1, help="Passes over the data, in place of the preset's.")
+]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
-Settings = Annotated[list[str] | None, Option("--set", help="Change the config: SECTION.KEY=VALUE.")]
+Settings = Annotated[
+    list[str] | None, Option("--set", help="Change the config: SECTION.KEY=VALUE.")
+]
 Raw = Annotated[Path | None, Option(help="Unannotated text to learn from as well.")]
 Format = Literal["auto", "conll", "text", "lines", "tokens"]
 FORMAT_HELP = "text: paragraphs; lines: a sentence on each line; tokens: lines of spaced words."
 RawFormat = Annotated[Format, Option(help=FORMAT_HELP)]
 
-Sources = Annotated[list[Path], Option("--source", help="Treebank folders, or folders that hold them.")]
-SourceCache = Annotated[Path | None, Option(help="Where trained sources are kept; default: ~/.cache.")]
+Sources = Annotated[
+    list[Path], Option("--source", help="Treebank folders, or folders that hold them.")
+]
+SourceCache = Annotated[
+    Path | None, Option(help="Where trained sources are kept; default: ~/.cache.")
+]
 
 KeepEnhanced = Annotated[bool, Option("--keep-enhanced", help="Keep DEPS and empty nodes.")]
 Votes = Annotated[bool, Option("--votes", help="Write each member's arc to MISC, for `review`.")]

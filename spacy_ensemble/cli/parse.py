@@ -25,7 +25,11 @@ def parse(
     from spacy_ensemble.experiments.parsing import parse_files
     from spacy_ensemble.treebank.annotations import OutputOptions
 
-    options = OutputOptions(keep_enhanced, votes, min_arc_confidence, min_tree_confidence, skip_long)
+    options = OutputOptions(
+        keep_enhanced, votes, min_arc_confidence, min_tree_confidence, skip_long
+    )
     workers = shared.choose_workers(jobs, ray, gpu_id)
-    tally = parse_files(model, inputs, output, input_format=input_format, options=options, workers=workers)
+    tally = parse_files(
+        model, inputs, output, input_format=input_format, options=options, workers=workers
+    )
     say(tally.describe())

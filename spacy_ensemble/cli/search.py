@@ -9,7 +9,9 @@ from spacy_ensemble.cli.options import Jobs
 def search(
     gold: Gold,
     parses: Parses,
-    weights: Annotated[list[str] | None, Option(help="count, sum or average; may be repeated.")] = None,
+    weights: Annotated[
+        list[str] | None, Option(help="count, sum or average; may be repeated.")
+    ] = None,
     decoder: Annotated[list[str] | None, Option(help="A decoder to try; may be repeated.")] = None,
     top: Annotated[int, Option(min=1, help="How many of the best and of the worst to list.")] = 5,
     jobs: Jobs = None,
@@ -31,7 +33,14 @@ def search(
             for found in list(first_of.values())[:top]
         ]
     if as_json:
-        show_json({**lists, "held_out_las": result.held_out_las, "subsets": result.subsets, "method": result.method})
+        show_json(
+            {
+                **lists,
+                "held_out_las": result.held_out_las,
+                "subsets": result.subsets,
+                "method": result.method,
+            }
+        )
         return
     for title, rows in lists.items():
         show(table({" ".join(row.pop("members")): row for row in rows}, title) + "\n")

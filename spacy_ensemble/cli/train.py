@@ -15,14 +15,22 @@ def train(
     lang: shared.Lang = None,
     raw: shared.Raw = None,
     raw_format: shared.RawFormat = "auto",
-    start_from: Annotated[str | None, Option("--from", help="Go on from this trained pipeline.")] = None,
-    transformer: Annotated[str | None, Option(help="For `accurate`: a Hugging Face name or a folder.")] = None,
+    start_from: Annotated[
+        str | None, Option("--from", help="Go on from this trained pipeline.")
+    ] = None,
+    transformer: Annotated[
+        str | None, Option(help="For `accurate`: a Hugging Face name or a folder.")
+    ] = None,
     partial: Annotated[bool, Option("--partial", help="Accept trees with open heads (_).")] = False,
     stack_on: Annotated[
         Literal["jackknife", "gold", "self"], Option(help="What stacked members see in training.")
     ] = "jackknife",
-    members: Annotated[Path | None, Option(help="Keep finished members in this folder, and reuse them.")] = None,
-    members_only: Annotated[bool, Option("--members-only", help="Write only the members, for a later --members.")] = False,
+    members: Annotated[
+        Path | None, Option(help="Keep finished members in this folder, and reuse them.")
+    ] = None,
+    members_only: Annotated[
+        bool, Option("--members-only", help="Write only the members, for a later --members.")
+    ] = False,
     epochs: shared.Epochs = None,
     seed: shared.Seed = 0,
     settings: shared.Settings = None,
@@ -38,7 +46,9 @@ def train(
     if transformer:
         overrides["components.frozen_transformer.model"] = transformer
     workers = shared.choose_workers(jobs, ray, gpu_id)
-    options = training.TrainingOptions(preset, lang, overrides, partial, start_from, stack_on, members, workers)
+    options = training.TrainingOptions(
+        preset, lang, overrides, partial, start_from, stack_on, members, workers
+    )
     if members_only:
         training.train_members(treebank, dev, output, options)
         return

@@ -13,8 +13,12 @@ def transfer(
     output: OutputFolder,
     more_sources: Annotated[list[Path] | None, Argument(hidden=True)] = None,
     sample: Annotated[Path | None, Option(help="A few trees in the target language.")] = None,
-    tagged: Annotated[Path | None, Option(help="Target text with UPOS, as CoNLL-U; needs no trees.")] = None,
-    tagger: Annotated[bool, Option("--tagger", help="Train a tagger on both, so that input needs no tags.")] = False,
+    tagged: Annotated[
+        Path | None, Option(help="Target text with UPOS, as CoNLL-U; needs no trees.")
+    ] = None,
+    tagger: Annotated[
+        bool, Option("--tagger", help="Train a tagger on both, so that input needs no tags.")
+    ] = False,
     strategy: Annotated[
         Literal["combined", "tuned", "tgtlas", "rz15", "agic17", "mono"] | None,
         Option(help="Default: the best in cross-validation."),
@@ -22,7 +26,9 @@ def transfer(
     lang: shared.Lang = None,
     wals: Annotated[Path | None, Option(help="The folder of WALS's CLDF tables.")] = None,
     cache: shared.SourceCache = None,
-    transformer: Annotated[str | None, Option(help="A multilingual transformer for all members.")] = None,
+    transformer: Annotated[
+        str | None, Option(help="A multilingual transformer for all members.")
+    ] = None,
     seed: shared.Seed = 0,
     settings: shared.Settings = None,
     jobs: shared.Jobs = None,
@@ -47,4 +53,7 @@ def transfer(
         if result.strategies:
             show(table(result.strategies, "strategy, cross-validated") + "\n")
         show(f"Chose {result.choice}.")
-    say(f"Load it with spacy.load({str(output)!r})" + ("" if tagger else "; its input needs UPOS tags"))
+    say(
+        f"Load it with spacy.load({str(output)!r})"
+        + ("" if tagger else "; its input needs UPOS tags")
+    )

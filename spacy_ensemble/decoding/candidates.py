@@ -75,7 +75,10 @@ def offer_labels(
 
 @njit(cache=True)
 def pool_classes(
-    scores: np.ndarray, group_of_class: np.ndarray, group_heads: np.ndarray, group_labels: np.ndarray
+    scores: np.ndarray,
+    group_of_class: np.ndarray,
+    group_heads: np.ndarray,
+    group_labels: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """As `label_arcs`, when each class stands for the head and label of its group."""
     table = empty_table(len(scores))

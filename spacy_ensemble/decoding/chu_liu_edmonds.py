@@ -27,7 +27,11 @@ def chu_liu_edmonds(scores: np.ndarray) -> np.ndarray:
     while remaining > 1:
         slot, best = path[depth], -1
         for head in range(n):
-            if alive[head] and head != slot and (best < 0 or weight[slot, head] > weight[slot, best]):
+            if (
+                alive[head]
+                and head != slot
+                and (best < 0 or weight[slot, head] > weight[slot, best])
+            ):
                 best = head
         entering[node_in[slot]] = arc[slot, best]
         entering_weight[slot] = weight[slot, best]
@@ -47,9 +51,15 @@ def chu_liu_edmonds(scores: np.ndarray) -> np.ndarray:
                 root_weight[best], root_arc[best] = root_weight[member], root_arc[member]
             for other in range(n):
                 if weight[member, other] > weight[best, other]:
-                    weight[best, other], arc[best, other] = weight[member, other], arc[member, other]
+                    weight[best, other], arc[best, other] = (
+                        weight[member, other],
+                        arc[member, other],
+                    )
                 if weight[other, member] > weight[other, best]:
-                    weight[other, best], arc[other, best] = weight[other, member], arc[other, member]
+                    weight[other, best], arc[other, best] = (
+                        weight[other, member],
+                        arc[other, member],
+                    )
         node_in[best] = nodes
         nodes += 1
         remaining -= len(cycle) - 1

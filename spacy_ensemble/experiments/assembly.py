@@ -38,7 +38,9 @@ def install_members(nlp: Language, weights: dict[str, bytes]) -> None:
         nlp.get_pipe(name).from_bytes(data, exclude=["vocab"])  # type: ignore[attr-defined]
 
 
-def learn_text_components(nlp: Language, train: Sequence[Sentence], dev: Sequence[Sentence]) -> None:
+def learn_text_components(
+    nlp: Language, train: Sequence[Sentence], dev: Sequence[Sentence]
+) -> None:
     """The learned tokenizer replaces the present one unless that does better on `dev`."""
     examples = TrainingData(train).examples(nlp.vocab)
     for factory in ("treebank_lemmatizer", "frozen_transformer"):
@@ -89,7 +91,9 @@ def with_vectors(nlp: Language, sentences: Sequence[Sentence]) -> TrainingData:
 
 
 def _words_f1(tokenizer: Any, gold: Sequence[Sentence]) -> float:
-    text = "".join(token.text + " " * token.space_after for sentence in gold for token in sentence.tokens())
+    text = "".join(
+        token.text + " " * token.space_after for sentence in gold for token in sentence.tokens()
+    )
     found = sentences_of(Words([tokenizer(text)]))
     aligned = sum(word != UNALIGNED for word in align_words(gold, found))
     return 2 * aligned / (sum(map(len, gold)) + sum(map(len, found)))

@@ -19,11 +19,18 @@ from spacy_ensemble.treebank import MAX_SENTENCE_WORDS, Column, Sentence
 from spacy_ensemble.treebank.annotations import OutputOptions, Tally, write_prediction
 from spacy_ensemble.treebank.sentence import BLANK
 
-_ANNOTATIONS = {Column.LEMMA: "LEMMA", Column.UPOS: "POS", Column.XPOS: "TAG", Column.FEATS: "MORPH"}
+_ANNOTATIONS = {
+    Column.LEMMA: "LEMMA",
+    Column.UPOS: "POS",
+    Column.XPOS: "TAG",
+    Column.FEATS: "MORPH",
+}
 _SENTENCES_PER_DOC = 32
 
 
-def parse_chunk(nlp: Language, chunk: Chunk, options: OutputOptions, tally: Tally) -> list[Sentence]:
+def parse_chunk(
+    nlp: Language, chunk: Chunk, options: OutputOptions, tally: Tally
+) -> list[Sentence]:
     """Given sentences keep their words and all else that the pipeline does not predict."""
     if isinstance(chunk[0], Passage):
         return _parse_passages(nlp, chunk, options, tally)  # type: ignore[arg-type]
@@ -33,7 +40,9 @@ def parse_chunk(nlp: Language, chunk: Chunk, options: OutputOptions, tally: Tall
     return [sentence for sentence in sentences if id(sentence) not in unsure]
 
 
-def _within_limit(sentences: Sequence[Sentence], options: OutputOptions, tally: Tally) -> list[Sentence]:
+def _within_limit(
+    sentences: Sequence[Sentence], options: OutputOptions, tally: Tally
+) -> list[Sentence]:
     for sentence in () if options.skip_long else sentences:
         sentence.require_within_limit()
     short = [sentence for sentence in sentences if len(sentence) <= MAX_SENTENCE_WORDS]
@@ -41,18 +50,27 @@ def _within_limit(sentences: Sequence[Sentence], options: OutputOptions, tally: 
     return short
 
 
-def _parse_sentences(nlp: Language, sentences: list[Sentence], options: OutputOptions, tally: Tally) -> list[Sentence]:
+def _parse_sentences(
+    nlp: Language, sentences: list[Sentence], options: OutputOptions, tally: Tally
+) -> list[Sentence]:
     """Annotates in place, and returns the sentences to leave out."""
     # This package's parsers never look across a boundary, so they can take many sentences in one
     # Doc, which is faster. Other components might.
-    is_ours = all(type(pipe).__module__.startswith("spacy_ensemble.") and not hasattr(type(pipe), "inner") for _, pipe in nlp.pipeline)
+    is_ours = all(
+        type(pipe).__module__.startswith("spacy_ensemble.") and not hasattr(type(pipe), "inner")
+        for _, pipe in nlp.pipeline
+    )
     size = _SENTENCES_PER_DOC if is_ours else 1
-    words = blank_docs(nlp.vocab, [sentences[start : start + size] for start in range(0, len(sentences), size)])
+    words = blank_docs(
+        nlp.vocab, [sentences[start : start + size] for start in range(0, len(sentences), size)]
+    )
     columns: Sequence[Column] = WORD_COLUMNS
     if reads_input_tags(nlp):
         for sentence in sentences:
             if set(sentence[Column.UPOS]) == {BLANK}:
-                raise InputError(f"{sentence.where()}: this pipeline needs UPOS tags, and the input has none")
+                raise InputError(
+                    f"{sentence.where()}: this pipeline needs UPOS tags, and the input has none"
+                )
         copy_tags(words, sentences)
         columns = [Column.LEMMA]
     parsed = Words(list(nlp.pipe(words.docs)))
@@ -68,9 +86,13 @@ def _parse_sentences(nlp: Language, sentences: list[Sentence], options: OutputOp
     return [sentence for sentence, sure in zip(sentences, is_sure, strict=True) if not sure]
 
 
-def _parse_passages(nlp: Language, passages: list[Passage], options: OutputOptions, tally: Tally) -> list[Sentence]:
+def _parse_passages(
+    nlp: Language, passages: list[Passage], options: OutputOptions, tally: Tally
+) -> list[Sentence]:
     if reads_input_tags(nlp):
-        raise InputError(f"{passages[0].where}: this pipeline needs UPOS tags; give it tagged CoNLL-U")
+        raise InputError(
+            f"{passages[0].where}: this pipeline needs UPOS tags; give it tagged CoNLL-U"
+        )
     docs = [nlp.make_doc(passage.text) for passage in passages]
     if passages[0].is_sentence:
         words = Words(docs)
@@ -82,14 +104,20 @@ def _parse_passages(nlp: Language, passages: list[Passage], options: OutputOptio
     return [sentence for sentence, sure in zip(sentences, is_sure, strict=True) if sure]
 
 
-def _write_trees(words: Words, sentences: list[Sentence], options: OutputOptions, tally: Tally) -> Iterator[bool]:
+def _write_trees(
+    words: Words, sentences: list[Sentence], options: OutputOptions, tally: Tally
+) -> Iterator[bool]:
     if not all(doc.has_annotation("DEP") for doc in words.docs):
         raise InputError("the pipeline has no parser")
     tree = read_tree(words)
     heads, labels, confidences = tree.tree_heads, tree.tree_labels, words.get_extension(CONFIDENCE)
     has_confidences = None not in confidences
     votes = load_votes(words, stored_members(words)[0]) if options.votes else {}
-    arcs = {name: list(zip(v.tree_heads, v.tree_labels, strict=True)) for name, v in votes.items() if v.names_heads}
+    arcs = {
+        name: list(zip(v.tree_heads, v.tree_labels, strict=True))
+        for name, v in votes.items()
+        if v.names_heads
+    }
     start = 0
     for sentence in sentences:
         own = slice(start, start := start + len(sentence))
@@ -117,7 +145,9 @@ def _located(words: Words, passages: list[Passage]) -> Iterator[Sentence]:
                 text += token.text + " " * token.space_after
                 span = f"{passage.offset + own[token.start][2]}:{passage.offset + own[token.end - 1][3]}"
                 if row := multiword_rows.get(token.start):
-                    row[Column.MISC] = f"{row[Column.MISC]}|TokenRange={span}".removeprefix(f"{BLANK}|")
+                    row[Column.MISC] = f"{row[Column.MISC]}|TokenRange={span}".removeprefix(
+                        f"{BLANK}|"
+                    )
                 else:
                     ranges[token.start] = span
             sentence.set_misc("TokenRange", ranges)

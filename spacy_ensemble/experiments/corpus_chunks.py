@@ -51,7 +51,9 @@ def read_chunks(paths: Sequence[PathLike], input_format: InputFormat) -> Iterato
                 yield from _grouped(_passages(lines, path, document, found == "lines"))
 
 
-def _with_format(stream: TextIO, path: PathLike, given: InputFormat) -> tuple[Iterable[str], InputFormat]:
+def _with_format(
+    stream: TextIO, path: PathLike, given: InputFormat
+) -> tuple[Iterable[str], InputFormat]:
     """The file's ending decides; without a known one, the first row does."""
     suffix = Path(str(path).removesuffix(".gz")).suffix.lower()
     if given == "conll" or (given == "auto" and suffix in _CONLL_SUFFIXES):
@@ -69,7 +71,9 @@ def _with_format(stream: TextIO, path: PathLike, given: InputFormat) -> tuple[It
     return chain(seen, lines), "text"
 
 
-def _passages(lines: Iterable[str], path: PathLike, document: str, by_line: bool) -> Iterator[Passage]:
+def _passages(
+    lines: Iterable[str], path: PathLike, document: str, by_line: bool
+) -> Iterator[Passage]:
     parts: list[str] = []
     size = offset = count = 0
     line_number = first_line = 1
@@ -81,7 +85,11 @@ def _passages(lines: Iterable[str], path: PathLike, document: str, by_line: bool
         line_number += is_whole
         parts.append(line)
         size += len(line)
-        ends = by_line or line.isspace() or (size > _LONG_PARAGRAPH and _SENTENCE_END.search(line[-20:]))
+        ends = (
+            by_line
+            or line.isspace()
+            or (size > _LONG_PARAGRAPH and _SENTENCE_END.search(line[-20:]))
+        )
         if (ends and is_whole) or (size >= _LONGEST_PARAGRAPH and not by_line):
             text, rest = "".join(parts), ""
             if not is_whole and " " in text:

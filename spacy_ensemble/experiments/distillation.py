@@ -44,8 +44,14 @@ def distill(
         corpus = Corpus.read(files, dev, options)
         student = Workshop(corpus.lang, options, folder)
         if teacher is None:
-            schedule = {key: value for key, value in options.overrides.items() if key.startswith("training.")}
-            school = Workshop(corpus.lang, replace(options, preset="ensemble", overrides=schedule), folder)
+            schedule = {
+                key: value
+                for key, value in options.overrides.items()
+                if key.startswith("training.")
+            }
+            school = Workshop(
+                corpus.lang, replace(options, preset="ensemble", overrides=schedule), folder
+            )
             school.assemble(corpus, school.trainer.train(TrainingData(corpus.train)))
             nlp = school.nlp
         else:
@@ -56,7 +62,9 @@ def distill(
         data = TrainingData(corpus.train, teacher=gold)
         if unannotated:
             parsed, probabilities = teach(nlp, unannotated)
-            data = TrainingData(corpus.train + parsed, teacher=Vote.concatenate([gold, probabilities]))
+            data = TrainingData(
+                corpus.train + parsed, teacher=Vote.concatenate([gold, probabilities])
+            )
         fit = student.assemble(corpus, student.trainer.train(data))
         student.save(output, fit)
     return fit
@@ -67,7 +75,9 @@ def teach(nlp: Language, sentences: Sequence[Sentence]) -> tuple[list[Sentence],
     pipe = component(nlp, "ensemble_blender")
     blender = pipe.blender if pipe else Blender()
     parsed, votes = [], []
-    for batch in minibatch(tqdm(sentences, "teacher", disable=None, leave=False), _SENTENCES_AT_ONCE):
+    for batch in minibatch(
+        tqdm(sentences, "teacher", disable=None, leave=False), _SENTENCES_AT_ONCE
+    ):
         words, ballot = collect_votes(nlp, with_vectors(nlp, batch))
         if not any(vote.names_heads for vote in ballot.votes.values()):
             raise InputError("the teacher casts no votes; wrap it in a `pipeline_parser` component")
@@ -84,6 +94,9 @@ def _mixed(gold: Vote, teacher: Vote) -> Vote:
     return Vote(
         np.hstack([gold.heads[:, :1], teacher.heads]),
         np.hstack([gold.labels[:, :1], teacher.labels]),
-        np.hstack([_GOLD_SHARE * is_known, np.where(is_known, 1 - _GOLD_SHARE, 1) * teacher.probs], dtype=np.float32),
+        np.hstack(
+            [_GOLD_SHARE * is_known, np.where(is_known, 1 - _GOLD_SHARE, 1) * teacher.probs],
+            dtype=np.float32,
+        ),
         both.label_names,
     )

@@ -29,26 +29,40 @@ def jackknife(
     options = options or TrainingOptions()
     with working_folder(output, [treebank], options, SCORES_FILE) as folder:
         gold = read_treebank(treebank, partial=options.partial)
-        assignment = assign_folds(len(gold), folds, partition, options.overrides.get("training.seed", 0))
+        assignment = assign_folds(
+            len(gold), folds, partition, options.overrides.get("training.seed", 0)
+        )
         workshop = Workshop(options.lang or language_of(treebank), options, folder)
         config = workshop.trainer.config
         known = components_of(config, MEMBERS)
         if unknown := set(members or ()) - set(known):
-            raise InputError(f"{options.preset} has no member {min(unknown)!r}; choose from {', '.join(known)}")
-        parses = workshop.trainer.jackknife(with_vectors(workshop.nlp, gold), members or known, assignment)
+            raise InputError(
+                f"{options.preset} has no member {min(unknown)!r}; choose from {', '.join(known)}"
+            )
+        parses = workshop.trainer.jackknife(
+            with_vectors(workshop.nlp, gold), members or known, assignment
+        )
         scores = {}
         with replacing(output) as draft:
             for name, sentences in parses.items():
                 is_parser = name in components_of(config, PARSERS)
-                write_sentences(sentences, Path(draft, "" if is_parser else "tags", f"{name}.conllu"))
-                scores[name] = _mean_scores(gold, sentences, assignment, ("uas", "las") * is_parser + ("upos",))
+                write_sentences(
+                    sentences, Path(draft, "" if is_parser else "tags", f"{name}.conllu")
+                )
+                scores[name] = _mean_scores(
+                    gold, sentences, assignment, ("uas", "las") * is_parser + ("upos",)
+                )
             write_json(scores, draft / SCORES_FILE)
     return scores
 
 
-def _mean_scores(gold: list[Sentence], parses: list[Sentence], assignment: list[int], keys: Sequence[str]) -> dict[str, float]:
+def _mean_scores(
+    gold: list[Sentence], parses: list[Sentence], assignment: list[int], keys: Sequence[str]
+) -> dict[str, float]:
     def part(sentences: list[Sentence], fold: int) -> list[Sentence]:
-        return [sentence for sentence, own in zip(sentences, assignment, strict=True) if own == fold]
+        return [
+            sentence for sentence, own in zip(sentences, assignment, strict=True) if own == fold
+        ]
 
     by_fold = [score_sentences(part(gold, fold), part(parses, fold))[0] for fold in set(assignment)]
     scores = {}

@@ -69,7 +69,9 @@ def run_job(_: Any, job: Job) -> tuple[str, bytes]:
         results = {name: pipe.to_bytes(exclude=_NOT_MEMBER_DATA) for name, pipe in nlp.pipeline}  # type: ignore[attr-defined]
     else:
         parses = predict_members(nlp, job.held_out)
-        results = {name: "".join(map(Sentence.to_conllu, own)).encode() for name, own in parses.items()}
+        results = {
+            name: "".join(map(Sentence.to_conllu, own)).encode() for name, own in parses.items()
+        }
     arrays = {name: np.frombuffer(result, np.uint8) for name, result in results.items()}
     return job.key, pack({"cpu_seconds": time.process_time() - started}, arrays)
 
@@ -80,7 +82,9 @@ def build_pipeline(config: Config) -> Language:
     except InputError:
         raise
     except (ValueError, ImportError) as error:
-        raise InputError(f"the config does not work: {' '.join(str(error).split())[:400]}") from None
+        raise InputError(
+            f"the config does not work: {' '.join(str(error).split())[:400]}"
+        ) from None
 
 
 def predict_members(nlp: Language, data: TrainingData) -> dict[str, list[Sentence]]:
@@ -93,7 +97,9 @@ def predict_members(nlp: Language, data: TrainingData) -> dict[str, list[Sentenc
         docs = list(pipe.pipe(docs))  # type: ignore[attr-defined]
         if name in components_of(nlp.config, MEMBERS):
             words = Words(docs)
-            parses = sentences_of(words, load_votes(words, (name,))[name] if name in parsers else None)
+            parses = sentences_of(
+                words, load_votes(words, (name,))[name] if name in parsers else None
+            )
             supertags = iter(words.get_extension(SUPERTAG))
             found[name] = list(map(_overlaid, data.sentences, parses))
             for sentence in found[name] if name not in parsers else ():
@@ -105,7 +111,14 @@ def predict_members(nlp: Language, data: TrainingData) -> dict[str, list[Sentenc
 def _overlaid(gold: Sentence, parse: Sentence) -> Sentence:
     sentence = gold.copy()
     sentence.drop_enhanced()
-    for column in (Column.LEMMA, Column.UPOS, Column.XPOS, Column.FEATS, Column.HEAD, Column.DEPREL):
+    for column in (
+        Column.LEMMA,
+        Column.UPOS,
+        Column.XPOS,
+        Column.FEATS,
+        Column.HEAD,
+        Column.DEPREL,
+    ):
         sentence[column] = parse[column]
     return sentence
 
@@ -132,7 +145,14 @@ def _fit(nlp: Language, job: Job) -> None:
     steps = settings["max_steps"]
     torch.set_flush_denormal(True)  # tiny gradients would slow the arithmetic down severalfold
     try:
-        for batch in tqdm(islice(batches, steps), job.title, steps, leave=False, position=worker_slot(), disable=None):
+        for batch in tqdm(
+            islice(batches, steps),
+            job.title,
+            steps,
+            leave=False,
+            position=worker_slot(),
+            disable=None,
+        ):
             nlp.update(batch, drop=settings["dropout"], sgd=optimizer)
             optimizer.step_schedules()
     finally:

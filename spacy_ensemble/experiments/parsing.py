@@ -45,7 +45,9 @@ def parse_files(
     can_resume = len(files) == len(inputs) and all(map(os.path.isfile, inputs))
     with _open_output(output, run if can_resume else None) as sink:
         chunks = islice(read_chunks(inputs, input_format), sink.chunks, None)
-        with tqdm(initial=sink.tally.words, unit=" words", unit_scale=True, disable=None, leave=False) as bar:
+        with tqdm(
+            initial=sink.tally.words, unit=" words", unit_scale=True, disable=None, leave=False
+        ) as bar:
             for text, tally in workers.map(_parse_to_text, chunks, (nlp, options)):
                 sink.add(text, tally)
                 bar.update(tally.words)
@@ -90,10 +92,17 @@ class _ResumableSink(_Sink):
         self.stream.truncate(size)
 
     def add(self, text: str, tally: Tally) -> None:
-        super().add(gzip.compress(text.encode(), 6, mtime=0) if self._compress else text.encode(), tally)  # type: ignore[arg-type]
+        super().add(
+            gzip.compress(text.encode(), 6, mtime=0) if self._compress else text.encode(), tally
+        )  # type: ignore[arg-type]
         self.stream.flush()
         self.chunks += 1
-        state = {"run": self._run, "chunks": self.chunks, "tally": vars(self.tally), "size": self.stream.tell()}
+        state = {
+            "run": self._run,
+            "chunks": self.chunks,
+            "tally": vars(self.tally),
+            "size": self.stream.tell(),
+        }
         write_json(state, self.notes)
 
 

@@ -1,6 +1,5 @@
 """The configs that describe a pipeline and its training, and how their members depend on each other."""
 
-import re
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -12,6 +11,7 @@ from thinc.api import Config
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike
+from spacy_ensemble.treebank.folders import language_code
 
 PARSERS = ("graph_parser", "transition_parser")
 MEMBERS = ("supertagger", *PARSERS)
@@ -21,9 +21,15 @@ ANY_LANGUAGE = "xx"
 
 def load_preset(preset: PathLike, overrides: dict[str, Any] | None = None) -> Config:
     """By name (`ensemble`, `accurate`, `fast`, ...) or from a config file."""
-    bundled = {path.name.removesuffix(".cfg"): path for path in files("spacy_ensemble.configs").iterdir() if path.name.endswith(".cfg")}
+    bundled = {
+        path.name.removesuffix(".cfg"): path
+        for path in files("spacy_ensemble.configs").iterdir()
+        if path.name.endswith(".cfg")
+    }
     if str(preset) not in bundled and not Path(preset).is_file():
-        raise InputError(f"{preset}: not a config file, nor one of the presets {', '.join(sorted(bundled))}")
+        raise InputError(
+            f"{preset}: not a config file, nor one of the presets {', '.join(sorted(bundled))}"
+        )
     try:
         if str(preset) in bundled:
             config = load_config_from_str(bundled[str(preset)].read_text(encoding="utf-8"))
@@ -44,7 +50,9 @@ def load_preset(preset: PathLike, overrides: dict[str, Any] | None = None) -> Co
 
 def components_of(config: Config, factories: Sequence[str]) -> list[str]:
     components = config["components"]
-    return [name for name in config["nlp"]["pipeline"] if components[name].get("factory") in factories]
+    return [
+        name for name in config["nlp"]["pipeline"] if components[name].get("factory") in factories
+    ]
 
 
 def restricted(config: Config, names: Sequence[str]) -> Config:
@@ -56,12 +64,16 @@ def restricted(config: Config, names: Sequence[str]) -> Config:
 
 def training_groups(config: Config, members: Sequence[str]) -> list[tuple[str, ...]]:
     """Members that listen to an encoder train with it; each of the others trains alone."""
-    listeners = [name for name in components_of(config, MEMBERS) if _listens(config["components"][name])]
+    listeners = [
+        name for name in components_of(config, MEMBERS) if _listens(config["components"][name])
+    ]
     groups = [(name,) for name in members if name not in listeners]
     if set(listeners) & set(members):
         groups.insert(0, (*components_of(config, ENCODERS), *listeners))
     # The supertagger is the quickest, so it fills the gap at the end.
-    return sorted(groups, key=lambda group: config["components"][group[-1]]["factory"] == "supertagger")
+    return sorted(
+        groups, key=lambda group: config["components"][group[-1]]["factory"] == "supertagger"
+    )
 
 
 def features_of(config: Config, name: str) -> list[str]:
@@ -82,12 +94,6 @@ def tagger_before(config: Config, name: str) -> str | None:
         if block.get("set_tags", block.get("factory") == "supertagger"):
             return other
     return None
-
-
-def language_code(path: PathLike) -> str | None:
-    """From a name like `tr_imst-ud-train.conllu`."""
-    match = re.match(r"([a-z]{2,3})(_\w+)?-ud-", Path(path).name)
-    return match[1] if match else None
 
 
 def usable_language(code: str | None) -> str:

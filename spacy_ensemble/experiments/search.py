@@ -76,11 +76,15 @@ def search(
     """All subsets are screened and the most and least promising decoded, unless `decode_all`."""
     weightings, decoders = weightings or WEIGHTINGS, decoders or DEFAULT_DECODERS
     if unknown := set(weightings) - set(WEIGHTINGS):
-        raise InputError(f"search weighs by {', '.join(WEIGHTINGS)}; try {min(unknown)!r} with `fit`")
+        raise InputError(
+            f"search weighs by {', '.join(WEIGHTINGS)}; try {min(unknown)!r} with `fit`"
+        )
     for decoder in decoders:
         decoder_number(decoder)
     names = label_union(ballot.votes.values())
-    ballot = Ballot(ballot.lengths, {name: vote.relabelled(names) for name, vote in ballot.votes.items()})
+    ballot = Ballot(
+        ballot.lengths, {name: vote.relabelled(names) for name, vote in ballot.votes.items()}
+    )
     folds = np.array(assign_folds(len(ballot.lengths), min(_FOLDS, max(2, len(ballot.lengths)))))
     accuracy = member_accuracy(Candidates.of(ballot), gold)
     problem = _Problem(ballot, gold, folds.repeat(ballot.lengths), accuracy, decoders)
@@ -88,24 +92,59 @@ def search(
     if members > MOST_FOR_ALL_SUBSETS:
         tasks = product(weightings, [None, *range(folds.max() + 1)])
         found = list(workers.map(_select_forward, tasks, problem))
-        by_fold = [[c for fold, own in found if fold == held for c in own] for held in range(folds.max() + 1)]
+        by_fold = [
+            [c for fold, own in found if fold == held for c in own]
+            for held in range(folds.max() + 1)
+        ]
         ranking = [c for fold, own in found if fold is None for c in own]
-        return _result(ranking, by_fold, len(gold), len({c.members for c in ranking}), "forward selection")
+        return _result(
+            ranking, by_fold, len(gold), len({c.members for c in ranking}), "forward selection"
+        )
     if decode_all or 2**members <= _BEST_DECODED:
         shortlists = [[range(1, 2**members)] * (folds.max() + 2)] * len(weightings)
     else:
         shortlists = list(workers.map(_shortlist, weightings, problem))
-    wanted = [(w, subset) for w, lists in zip(weightings, shortlists, strict=True) for subset in sorted(set().union(*lists))]
-    batches = [wanted[start : start + _SUBSETS_PER_TASK] for start in range(0, len(wanted), _SUBSETS_PER_TASK)]
-    decoded = dict(zip(wanted, (own for batch in workers.map(_decode_batch, batches, problem) for own in batch), strict=True))
+    wanted = [
+        (w, subset)
+        for w, lists in zip(weightings, shortlists, strict=True)
+        for subset in sorted(set().union(*lists))
+    ]
+    batches = [
+        wanted[start : start + _SUBSETS_PER_TASK]
+        for start in range(0, len(wanted), _SUBSETS_PER_TASK)
+    ]
+    decoded = dict(
+        zip(
+            wanted,
+            (own for batch in workers.map(_decode_batch, batches, problem) for own in batch),
+            strict=True,
+        )
+    )
     by_fold = [
-        [c for w, lists in zip(weightings, shortlists, strict=True) for subset in lists[fold] for c in decoded[w, subset]]
+        [
+            c
+            for w, lists in zip(weightings, shortlists, strict=True)
+            for subset in lists[fold]
+            for c in decoded[w, subset]
+        ]
         for fold in range(folds.max() + 1)
     ]
-    return _result([c for own in decoded.values() for c in own], by_fold, len(gold), 2**members - 1, "all subsets")
+    return _result(
+        [c for own in decoded.values() for c in own],
+        by_fold,
+        len(gold),
+        2**members - 1,
+        "all subsets",
+    )
 
 
-def _result(ranking: list[Combination], by_fold: list[list[Combination]], words: int, subsets: int, method: str) -> SearchResult:
+def _result(
+    ranking: list[Combination],
+    by_fold: list[list[Combination]],
+    words: int,
+    subsets: int,
+    method: str,
+) -> SearchResult:
     right = sum(_best(own, fold).right_by_fold[fold] for fold, own in enumerate(by_fold))
     ranking.sort(key=lambda combination: (-combination.las, len(combination.members)))
     return SearchResult(ranking, 100 * right / words, subsets, method)
@@ -113,7 +152,9 @@ def _result(ranking: list[Combination], by_fold: list[list[Combination]], words:
 
 def _best(combinations: Iterable[Combination], without_fold: int | None) -> Combination:
     def right(combination: Combination) -> tuple[int, int]:
-        counts = (count for fold, count in enumerate(combination.right_by_fold) if fold != without_fold)
+        counts = (
+            count for fold, count in enumerate(combination.right_by_fold) if fold != without_fold
+        )
         return sum(counts), -len(combination.members)
 
     return max(combinations, key=right)
@@ -139,7 +180,9 @@ def _decode_batch(problem: _Problem, batch: list[tuple[str, int]]) -> list[list[
     return [_decode(problem, weighting, subset, problem.decoders) for weighting, subset in batch]
 
 
-def _decode(problem: _Problem, weighting: str, subset: int, decoders: Sequence[str]) -> list[Combination]:
+def _decode(
+    problem: _Problem, weighting: str, subset: int, decoders: Sequence[str]
+) -> list[Combination]:
     numbers = [member for member in range(len(problem.accuracy)) if subset >> member & 1]
     members = tuple(map(list(problem.ballot.votes).__getitem__, numbers))
     candidates = Candidates.of(problem.ballot.among(members))
@@ -153,7 +196,9 @@ def _decode(problem: _Problem, weighting: str, subset: int, decoders: Sequence[s
     return combinations
 
 
-def _select_forward(problem: _Problem, task: tuple[str, int | None]) -> tuple[int | None, list[Combination]]:
+def _select_forward(
+    problem: _Problem, task: tuple[str, int | None]
+) -> tuple[int | None, list[Combination]]:
     """Adds the best member each round. Even sizes tie often, so it stops after three in vain."""
     weighting, without_fold = task
     names = list(problem.ballot.votes)
@@ -165,5 +210,7 @@ def _select_forward(problem: _Problem, task: tuple[str, int | None]) -> tuple[in
         chosen = _best(found, without_fold)
         subset = larger[found.index(chosen)]
         tried += found + _decode(problem, weighting, subset, problem.decoders[1:])
-        rounds_in_vain = 0 if _best(tried, without_fold).members == chosen.members else rounds_in_vain + 1
+        rounds_in_vain = (
+            0 if _best(tried, without_fold).members == chosen.members else rounds_in_vain + 1
+        )
     return without_fold, tried

@@ -51,14 +51,16 @@ class Trainer:
 
     def jobs(self, data: TrainingData, members: Sequence[str] | None = None) -> list[Job]:
         groups = training_groups(self.config, members or components_of(self.config, MEMBERS))
-        return [self._job(group, self._with_features(data, group)) for group in groups]
+        return [self._job(group, self.with_features(data, group)) for group in groups]
 
-    def jackknife(self, data: TrainingData, members: Sequence[str], folds: Sequence[int]) -> dict[str, list[Sentence]]:
+    def jackknife(
+        self, data: TrainingData, members: Sequence[str], folds: Sequence[int]
+    ) -> dict[str, list[Sentence]]:
         """Every sentence as parsed by members that were trained on the other folds."""
         assignment = np.array(folds)
         jobs = []
         for group in training_groups(self.config, members):
-            whole = self._with_features(data, group)
+            whole = self.with_features(data, group)
             for fold in range(assignment.max() + 1):
                 job = self._job(group, whole.select(assignment != fold))
                 title = f"{job.title}, fold {fold + 1}"
@@ -83,7 +85,8 @@ class Trainer:
         start_from = {name: self.start_from[name] for name in group if name in self.start_from}
         return Job(" + ".join(group), config, data, start_from=start_from)
 
-    def _with_features(self, data: TrainingData, group: Sequence[str]) -> TrainingData:
+    def with_features(self, data: TrainingData, group: Sequence[str]) -> TrainingData:
+        """The data with the predictions that the group's members read."""
         predictions = dict(data.predictions)
         for name in group:
             for feature in features_of(self.config, name):
@@ -93,7 +96,9 @@ class Trainer:
                 source = member or tagger_before(self.config, name)
                 pipeline = self.config["nlp"]["pipeline"]
                 if source is None and feature != "supertag":
-                    predictions[TAGS] = data.sentences  # such a parser is given tags when it runs, too
+                    predictions[TAGS] = (
+                        data.sentences
+                    )  # such a parser is given tags when it runs, too
                 elif source in pipeline[: pipeline.index(name)]:
                     predictions[member or TAGS] = self._level_zero(data, source)
                 else:
@@ -115,7 +120,9 @@ def is_finished(job: Job, folder: Path) -> bool:
     return _result_file(folder, job.key).exists()
 
 
-def run_jobs(jobs: Sequence[Job], folder: Path, workers: Workers, *, quiet: bool = False) -> list[dict[str, bytes]]:
+def run_jobs(
+    jobs: Sequence[Job], folder: Path, workers: Workers, *, quiet: bool = False
+) -> list[dict[str, bytes]]:
     """Each job's result, from `folder` if an earlier run left it there."""
     level = logging.DEBUG if quiet else logging.INFO
     waiting = {job.key: job for job in jobs if not is_finished(job, folder)}

@@ -34,12 +34,11 @@ from spacy_ensemble.pipeline.corpus import TrainingData
 from spacy_ensemble.pipeline.docbins import read_treebank
 from spacy_ensemble.pipeline.loading import load_pipeline
 from spacy_ensemble.treebank import Sentence
+from spacy_ensemble.treebank.partitions import hold_out
 
 logger = logging.getLogger(__name__)
 
-_HELD_OUT_EVERY = 12
-_MOST_HELD_OUT = 1000  # sentences
-_FEWEST_TO_HOLD_OUT = 200  # below this, every tree is needed for learning
+_FEWEST_HELD_OUT = 20  # in a treebank too small for that, every tree is needed for learning
 
 
 @dataclass(frozen=True)
@@ -61,19 +60,21 @@ class Corpus:
     lang: str
 
     @classmethod
-    def read(cls, train: Sequence[PathLike], dev: PathLike | None, options: TrainingOptions) -> "Corpus":
+    def read(
+        cls, train: Sequence[PathLike], dev: PathLike | None, options: TrainingOptions
+    ) -> "Corpus":
         sentences = [s for path in train for s in read_treebank(path, partial=options.partial)]
         lang = options.lang or language_of(train[0])
         if dev is not None:
             return cls(sentences, read_treebank(dev), lang)
-        whole = [number for number, sentence in enumerate(sentences) if min(sentence.heads) >= 0]
-        if len(whole) < _FEWEST_TO_HOLD_OUT:
-            logger.info("Too few trees to hold any out: votes count equally, and confidence is not calibrated")
+        rest, held_out = hold_out(sentences)
+        if len(held_out) < _FEWEST_HELD_OUT:
+            logger.info(
+                "Too few trees to hold any out: votes count equally, and confidence is not calibrated"
+            )
             return cls(sentences, [], lang)
-        held_out = whole[:: max(_HELD_OUT_EVERY, len(whole) // _MOST_HELD_OUT)]
         logger.info("No dev file: holding out %d sentences to fit the blender", len(held_out))
-        rest = sorted(set(range(len(sentences))) - set(held_out))
-        return cls([sentences[number] for number in rest], [sentences[number] for number in held_out], lang)
+        return cls(rest, held_out, lang)
 
 
 class Workshop:
@@ -89,11 +90,15 @@ class Workshop:
             self.nlp = load_pipeline(options.start_from)
             config = _continuing(config, self.nlp.config)
             names = components_of(config, (*MEMBERS, *ENCODERS))
-            start_from = {name: self.nlp.get_pipe(name).to_bytes(exclude=["vocab"]) for name in names}  # type: ignore[attr-defined]
+            start_from = {
+                name: self.nlp.get_pipe(name).to_bytes(exclude=["vocab"]) for name in names
+            }  # type: ignore[attr-defined]
         if not components_of(config, MEMBERS):
             raise InputError(f"{options.start_from or options.preset} has no member to train")
         self.name = Path(options.preset).stem
-        self.trainer = Trainer(config, folder, options.workers, options.stack_on, start_from=start_from)
+        self.trainer = Trainer(
+            config, folder, options.workers, options.stack_on, start_from=start_from
+        )
 
     def assemble(self, corpus: Corpus, members: dict[str, bytes]) -> Fit | None:
         install_members(self.nlp, members)
@@ -106,19 +111,26 @@ class Workshop:
 
 
 def train(
-    files: Sequence[PathLike], dev: PathLike | None, output: PathLike, options: TrainingOptions | None = None
+    files: Sequence[PathLike],
+    dev: PathLike | None,
+    output: PathLike,
+    options: TrainingOptions | None = None,
 ) -> Fit | None:
     """Train a preset and save it. Returns how the members and the blend did on the dev set."""
     options = options or TrainingOptions()
     with working_folder(output, [*files, dev, options.start_from], options) as folder:
         corpus = Corpus.read(files, dev, options)
         workshop = Workshop(corpus.lang, options, folder)
-        fit = workshop.assemble(corpus, workshop.trainer.train(with_vectors(workshop.nlp, corpus.train)))
+        fit = workshop.assemble(
+            corpus, workshop.trainer.train(with_vectors(workshop.nlp, corpus.train))
+        )
         workshop.save(output, fit)
     return fit
 
 
-def train_members(files: Sequence[PathLike], dev: PathLike | None, folder: PathLike, options: TrainingOptions) -> None:
+def train_members(
+    files: Sequence[PathLike], dev: PathLike | None, folder: PathLike, options: TrainingOptions
+) -> None:
     """The slow half of `train`, which then finds the members in its `members_folder`."""
     corpus = Corpus.read(files, dev, options)
     workshop = Workshop(corpus.lang, options, Path(folder))
@@ -127,10 +139,15 @@ def train_members(files: Sequence[PathLike], dev: PathLike | None, folder: PathL
 
 @contextmanager
 def working_folder(
-    output: PathLike, inputs: Sequence[PathLike | None], options: TrainingOptions, marker: str = "config.cfg"
+    output: PathLike,
+    inputs: Sequence[PathLike | None],
+    options: TrainingOptions,
+    marker: str = "config.cfg",
 ) -> Iterator[Path]:
     """Checks `output`, and yields a folder for finished members that outlives only a failure."""
-    refuse_overwrite(output, [path for path in (*inputs, options.members_folder) if path is not None])
+    refuse_overwrite(
+        output, [path for path in (*inputs, options.members_folder) if path is not None]
+    )
     require_replaceable(output, marker)
     if options.members_folder is not None:
         yield Path(options.members_folder)

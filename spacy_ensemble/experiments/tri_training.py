@@ -35,8 +35,12 @@ def tri_train(
         workshop = Workshop(corpus.lang, options, folder)
         nlp, trainer = workshop.nlp, workshop.trainer
         parsers = components_of(trainer.config, PARSERS)
-        if len(parsers) < 3 or any(len(group) > 1 for group in training_groups(trainer.config, parsers)):
-            raise InputError("learning from --raw needs three or more parsers with encoders of their own")
+        if len(parsers) < 3 or any(
+            len(group) > 1 for group in training_groups(trainer.config, parsers)
+        ):
+            raise InputError(
+                "learning from --raw needs three or more parsers with encoders of their own"
+            )
         treebank = with_vectors(nlp, corpus.train)
         members = trainer.train(treebank)
         workshop.assemble(corpus, members)
@@ -45,13 +49,27 @@ def tri_train(
         names = label_union(ballot.votes.values())
         jobs = []
         for parser in parsers:
-            first, *rest = (ballot.votes[other].relabelled(names) for other in parsers if other != parser)
-            same = np.all([(v.heads[:, 0] == first.heads[:, 0]) & (v.labels[:, 0] == first.labels[:, 0]) for v in rest], axis=0)
+            first, *rest = (
+                ballot.votes[other].relabelled(names) for other in parsers if other != parser
+            )
+            same = np.all(
+                [
+                    (v.heads[:, 0] == first.heads[:, 0]) & (v.labels[:, 0] == first.labels[:, 0])
+                    for v in rest
+                ],
+                axis=0,
+            )
             agreed = np.logical_and.reduceat(same, words.lengths.cumsum() - words.lengths)
-            extra = TrainingData(sentences_of(words, first), tensor=unannotated.tensor).select(agreed)
+            extra = TrainingData(sentences_of(words, first), tensor=unannotated.tensor).select(
+                agreed
+            )
             logger.info("%s gets %d sentences that the others agree on", parser, agreed.sum())
-            tensor = None if treebank.tensor is None else np.concatenate([treebank.tensor, extra.tensor])
-            jobs += trainer.jobs(TrainingData([*corpus.train, *extra.sentences], tensor=tensor), [parser])
+            tensor = (
+                None if treebank.tensor is None else np.concatenate([treebank.tensor, extra.tensor])
+            )
+            jobs += trainer.jobs(
+                TrainingData([*corpus.train, *extra.sentences], tensor=tensor), [parser]
+            )
         for result in run_jobs(jobs, folder, options.workers):
             members |= result
         fit = workshop.assemble(corpus, members)

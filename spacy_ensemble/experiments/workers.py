@@ -28,7 +28,12 @@ class Workers:
     ray_address: str | None = None
 
     def map(
-        self, function: Callable[[Any, Any], Any], tasks: Iterable[Any], shared: Any = None, *, in_order: bool = True
+        self,
+        function: Callable[[Any, Any], Any],
+        tasks: Iterable[Any],
+        shared: Any = None,
+        *,
+        in_order: bool = True,
     ) -> Iterator[Any]:
         """Yield `function(shared, task)` for each task, reading only a few tasks ahead."""
         tasks = iter(tasks)
@@ -42,10 +47,16 @@ class Workers:
         with pool as (submit, capacity):
             pending: deque[Future] = deque()
             while True:
-                pending.extend(submit(function, task) for task in islice(tasks, 2 * capacity - len(pending)))
+                pending.extend(
+                    submit(function, task) for task in islice(tasks, 2 * capacity - len(pending))
+                )
                 if not pending:
                     return
-                ready = pending[0] if in_order else wait(pending, return_when=FIRST_COMPLETED).done.pop()
+                ready = (
+                    pending[0]
+                    if in_order
+                    else wait(pending, return_when=FIRST_COMPLETED).done.pop()
+                )
                 pending.remove(ready)
                 result = ready.result()
                 if isinstance(result, InputError):
@@ -71,7 +82,9 @@ def _processes(jobs: int, shared: Any) -> Iterator[tuple[Callable, int]]:
     try:
         yield partial(pool.submit, _run_local), jobs
     except BrokenProcessPool:
-        raise InputError("a worker was killed; out of memory? Run again to resume, with fewer --jobs") from None
+        raise InputError(
+            "a worker was killed; out of memory? Run again to resume, with fewer --jobs"
+        ) from None
     except BaseException:
         stop.set()
         raise

@@ -17,7 +17,10 @@ class BiaffineScorer(nn.Module):
 
     def forward(self, dependents: torch.Tensor, heads: torch.Tensor) -> torch.Tensor:
         """`[sentences, n, width]` and `[sentences, n + 1, width]` to `[sentences, n, n + 1]`."""
-        dependents, heads = functional.leaky_relu(dependents, 0.1), functional.leaky_relu(heads, 0.1)
+        dependents, heads = (
+            functional.leaky_relu(dependents, 0.1),
+            functional.leaky_relu(heads, 0.1),
+        )
         return torch.bmm(self.transform(dependents), heads.transpose(1, 2))
 
 
@@ -61,7 +64,12 @@ class LabelScorer(nn.Module):
         self.output = nn.Linear(3 * width, labels)
         self.distance = nn.Parameter(torch.zeros(distances, labels))
 
-    def forward(self, dependents: torch.Tensor, heads: torch.Tensor, distances: torch.Tensor) -> torch.Tensor:
-        dependents, heads = functional.leaky_relu(dependents, 0.1), functional.leaky_relu(heads, 0.1)
+    def forward(
+        self, dependents: torch.Tensor, heads: torch.Tensor, distances: torch.Tensor
+    ) -> torch.Tensor:
+        dependents, heads = (
+            functional.leaky_relu(dependents, 0.1),
+            functional.leaky_relu(heads, 0.1),
+        )
         scores = self.output(torch.cat([dependents, heads, dependents * heads], dim=1))
         return scores + self.distance.index_select(0, distances)

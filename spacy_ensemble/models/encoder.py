@@ -53,7 +53,9 @@ def learn_lexicons(
         found |= {"vector_mean": vectors.mean(axis=0), "vector_std": vectors.std(axis=0) + 1e-3}
     for name, old in known.items():
         is_statistic = name in ("vector_mean", "vector_std", "training_words")
-        found[name] = old if is_statistic else np.append(old, found[name][~np.isin(found[name], old)])
+        found[name] = (
+            old if is_statistic else np.append(old, found[name][~np.isin(found[name], old)])
+        )
     return found
 
 

@@ -15,8 +15,8 @@ from spacy_ensemble.decoding.marginals import tree_marginals
 from spacy_ensemble.decoding.rearrangement import neighbouring_siblings
 from spacy_ensemble.models.arc_scorers import BiaffineScorer, LabelScorer, MLPScorer, SiblingScorer
 from spacy_ensemble.models.encoder import Encoder
-from spacy_ensemble.models.layers import Projection
 from spacy_ensemble.models.inputs import Inputs, Inventory, Targets, pad, tensor, unpad
+from spacy_ensemble.models.layers import Projection
 
 _SCORERS = {"biaffine": BiaffineScorer, "mlp": MLPScorer}
 _DISTANCE_STEPS = np.array([1, 2, 3, 4, 5, 6, 8, 11, 15, 22, 32, 64])
@@ -119,14 +119,18 @@ class GraphHead(nn.Module):
             tensor(_distance_class(position + 1, heads), as_head),
         )
 
-    def _decode_with_siblings(self, scores: np.ndarray, vectors: tuple, inputs: Inputs) -> np.ndarray:
+    def _decode_with_siblings(
+        self, scores: np.ndarray, vectors: tuple, inputs: Inputs
+    ) -> np.ndarray:
         trees = []
         for start, n in zip(inputs.starts, inputs.lengths, strict=True):
             siblings = None
             if n <= _LONGEST_WITH_SIBLINGS:
                 own = (vector[start : start + n].detach() for vector in vectors)
                 siblings = SiblingScorer.all_triples(*own).cpu().numpy()
-            trees.append(decode(scores[start : start + n, : n + 1], self.settings.decoder, siblings))
+            trees.append(
+                decode(scores[start : start + n, : n + 1], self.settings.decoder, siblings)
+            )
         return np.concatenate(trees)
 
     def _hinge_loss(
@@ -142,7 +146,9 @@ class GraphHead(nn.Module):
 
         def tree_score(heads: np.ndarray) -> torch.Tensor:
             triples = tensor(_sibling_triples(heads, inputs), words)
-            head, inner, outer = (v.index_select(0, i) for v, i in zip(vectors, triples, strict=True))
+            head, inner, outer = (
+                v.index_select(0, i) for v, i in zip(vectors, triples, strict=True)
+            )
             arcs = log_probs.gather(1, tensor(heads.astype(np.int64), words)[:, None])
             return arcs.sum() + (head * inner * outer).sum()
 

@@ -52,7 +52,10 @@ class Inputs:
             lengths,
             self.types,
             self.type_ids[words],
-            {name: [tags[word] for word in words.tolist()] for name, tags in self.categories.items()},
+            {
+                name: [tags[word] for word in words.tolist()]
+                for name, tags in self.categories.items()
+            },
             None if self.guide is None else self.guide[words],
         )
         return part, words

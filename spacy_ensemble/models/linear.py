@@ -71,7 +71,9 @@ class AveragedWeights(torch.nn.Module):
 
 
 @njit(cache=True)
-def update(state: np.ndarray, clock: np.ndarray, right: np.ndarray, wrong: np.ndarray, loss: float) -> None:
+def update(
+    state: np.ndarray, clock: np.ndarray, right: np.ndarray, wrong: np.ndarray, loss: float
+) -> None:
     """Move weight from the places `wrong` to the places `right`, just enough to undo `loss`."""
     step = min(_LARGEST_STEP, loss / (len(right) + len(wrong)))
     for places, change in ((right, step), (wrong, -step)):
@@ -81,7 +83,9 @@ def update(state: np.ndarray, clock: np.ndarray, right: np.ndarray, wrong: np.nd
 
 
 @njit(cache=True)
-def separate(state: np.ndarray, clock: np.ndarray, features: np.ndarray, scores: np.ndarray, gold: int) -> float:
+def separate(
+    state: np.ndarray, clock: np.ndarray, features: np.ndarray, scores: np.ndarray, gold: int
+) -> float:
     """Update so that class `gold` beats its best rival by the margin. Returns the loss."""
     own = scores[gold]
     scores[gold] = -np.inf

@@ -73,7 +73,15 @@ class LinearGraphNetwork(Network):
         probs = torch.from_numpy(scores).softmax(dim=2).numpy()
         dependents, heads, head_probs = likely_arcs(probs, inputs.lengths, tree)
         sentence = inputs.sentence_of_word[dependents]
-        arcs = np.stack([inputs.starts[sentence], inputs.lengths[sentence], inputs.position_of_word[dependents] + 1, heads], 1)
+        arcs = np.stack(
+            [
+                inputs.starts[sentence],
+                inputs.lengths[sentence],
+                inputs.position_of_word[dependents] + 1,
+                heads,
+            ],
+            1,
+        )
         label_scores = _score_labels(weights, context, arcs)
         table = label_arcs(dependents, heads, head_probs, label_scores, self.inventory.root_mask)
         return Prediction(Vote(*table, self.inventory.labels))
@@ -82,7 +90,13 @@ class LinearGraphNetwork(Network):
         guide = np.full(len(inputs), -1) if inputs.guide is None else inputs.guide
         # A feature's arc weight is followed by one weight for each label.
         places = 2**self.settings.table_bits - len(self.inventory.labels) - 1
-        return self._templates, with_root_and_no_word(ids), guide.astype(np.int64), places, len(self.inventory.labels)
+        return (
+            self._templates,
+            with_root_and_no_word(ids),
+            guide.astype(np.int64),
+            places,
+            len(self.inventory.labels),
+        )
 
 
 @njit(cache=True)
@@ -100,7 +114,10 @@ def _features(context: tuple, start: int, n: int, word: int, head: int) -> np.nd
         key = np.uint64(template)
         for part in range(templates.shape[1]):
             if templates[template, part, 0] >= 0:
-                key = mix(mix(key, 0), ids[rows[templates[template, part, 0]], templates[template, part, 1]])
+                key = mix(
+                    mix(key, 0),
+                    ids[rows[templates[template, part, 0]], templates[template, part, 1]],
+                )
         keys[count], keys[count + 1] = mix(key, side), mix(key, length)
         count += 2
     in_guide = mix(np.uint64(1000), guide[start + word - 1] == head)
@@ -124,7 +141,9 @@ def _score_arcs(weights: np.ndarray, context: tuple, lengths: np.ndarray) -> np.
         for word in range(1, n + 1):
             for head in range(n + 1):
                 if head != word:
-                    scores[sentence, word - 1, head] = weights[_features(context, start, n, word, head)].sum()
+                    scores[sentence, word - 1, head] = weights[
+                        _features(context, start, n, word, head)
+                    ].sum()
         start += n
     return scores
 
@@ -155,9 +174,13 @@ def _learn(
         right = _features(context, 0, n, word + 1, np.int64(heads[word]))
         if rival[word] != heads[word]:
             loss = max(MARGIN, scores[word, rival[word]] - scores[word, heads[word]])
-            update(state, clock, right, _features(context, 0, n, word + 1, np.int64(rival[word])), loss)
+            update(
+                state, clock, right, _features(context, 0, n, word + 1, np.int64(rival[word])), loss
+            )
             total += loss
-        label_scores = _score_labels(state[0], context, np.array([[0, n, word + 1, np.int64(heads[word])]]))
+        label_scores = _score_labels(
+            state[0], context, np.array([[0, n, word + 1, np.int64(heads[word])]])
+        )
         total += separate(state, clock, right + 1, label_scores[0], labels[word])
     clock[0] += 1
     return total

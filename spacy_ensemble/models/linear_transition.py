@@ -6,12 +6,25 @@ from numba import njit
 
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.models.inputs import Inputs, Inventory, Targets
-from spacy_ensemble.models.linear import ATTRIBUTES, AveragedWeights, LinearSettings, separate, with_root_and_no_word, word_ids
+from spacy_ensemble.models.linear import (
+    ATTRIBUTES,
+    AveragedWeights,
+    LinearSettings,
+    separate,
+    with_root_and_no_word,
+    word_ids,
+)
 from spacy_ensemble.models.network import Network, Prediction
 from spacy_ensemble.models.transition_steps import Direction, oracle_steps
 from spacy_ensemble.transitions import search
 from spacy_ensemble.transitions.features import compile_positions
-from spacy_ensemble.transitions.scoring import LINEAR, Scorer, fill_hidden, first_label_output, hash_template
+from spacy_ensemble.transitions.scoring import (
+    LINEAR,
+    Scorer,
+    fill_hidden,
+    first_label_output,
+    hash_template,
+)
 from spacy_ensemble.transitions.system import ACTIONS
 
 _POSITIONS = "s0 s1 b0 s2 b1 b2 s0L s0R s1L s1R"
@@ -104,6 +117,8 @@ def _learn(
         total += separate(state, clock, features, outputs[: len(ACTIONS)], actions[step])
         if labels[step] >= 0:
             first = first_label_output(actions[step], label_count)
-            total += separate(state, clock, features + first, outputs[first : first + label_count], labels[step])
+            total += separate(
+                state, clock, features + first, outputs[first : first + label_count], labels[step]
+            )
         clock[0] += 1
     return total

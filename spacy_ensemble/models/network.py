@@ -11,7 +11,14 @@ from torch import nn
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.models.encoder import Encoder
 from spacy_ensemble.models.graph import GraphHead, GraphSettings
-from spacy_ensemble.models.inputs import WORDS_PER_BUCKET, Inputs, Inventory, Targets, length_buckets, tensor
+from spacy_ensemble.models.inputs import (
+    WORDS_PER_BUCKET,
+    Inputs,
+    Inventory,
+    Targets,
+    length_buckets,
+    tensor,
+)
 from spacy_ensemble.models.tagging import (
     ComposedClassifier,
     SupertagHead,
@@ -22,7 +29,11 @@ from spacy_ensemble.models.transition import TransitionHead, TransitionSettings
 
 HeadSettings = GraphSettings | TransitionSettings | SupertagSettings
 
-_HEADS = {GraphSettings: GraphHead, TransitionSettings: TransitionHead, SupertagSettings: SupertagHead}
+_HEADS = {
+    GraphSettings: GraphHead,
+    TransitionSettings: TransitionHead,
+    SupertagSettings: SupertagHead,
+}
 _TAGGER_WIDTH = 48
 _TRAINING_BUDGET = 1500
 
@@ -77,7 +88,9 @@ class Network(nn.Module):
     def predict_bucket(self, words: torch.Tensor, inputs: Inputs, with_tags: bool) -> Prediction:
         raise NotImplementedError
 
-    def _buckets(self, inputs: Inputs, budget: int) -> Iterator[tuple[Inputs, np.ndarray, torch.Tensor]]:
+    def _buckets(
+        self, inputs: Inputs, budget: int
+    ) -> Iterator[tuple[Inputs, np.ndarray, torch.Tensor]]:
         vectors = self.embed(inputs)
         for part, words in map(inputs.select, length_buckets(inputs.lengths, budget)):
             yield part, words, vectors.index_select(0, tensor(words, vectors))

@@ -26,7 +26,9 @@ class PretrainedVectors:
         try:
             import transformers
         except ImportError:
-            raise InputError("a transformer needs the extra: pip install '.[transformers]'") from None
+            raise InputError(
+                "a transformer needs the extra: pip install '.[transformers]'"
+            ) from None
         verbosity = transformers.logging.get_verbosity()
         transformers.logging.set_verbosity_error()  # it would list the layers left out
         transformers.logging.disable_progress_bar()
@@ -72,7 +74,9 @@ class PretrainedVectors:
             mask = torch.arange(pieces.shape[1]) < torch.from_numpy(lengths[bucket])[:, None]
             with torch.no_grad():
                 device = self.model.device
-                output = self.model(pieces.to(device), attention_mask=mask.to(device), output_hidden_states=True)
+                output = self.model(
+                    pieces.to(device), attention_mask=mask.to(device), output_hidden_states=True
+                )
             states = sum(output.hidden_states[layer] for layer in self.layers).cpu()  # type: ignore[union-attr]
             vectors.index_add_(0, owners[owners >= 0], states[owners >= 0])
         counts = np.bincount([word for _, owners in windows for word in owners if word >= 0])
@@ -86,11 +90,17 @@ class PretrainedVectors:
         """Piece ids and the word of each, for every sentence or, if it is long, every part."""
         forms = list({form for sentence in sentences for form in sentence})
         split = self.tokenizer(
-            [[form] for form in forms], is_split_into_words=True, add_special_tokens=False, verbose=False
+            [[form] for form in forms],
+            is_split_into_words=True,
+            add_special_tokens=False,
+            verbose=False,
         )
         unknown = [self.tokenizer.unk_token_id or 0]
         longest = min(_PIECES_PER_WORD, self._room)
-        pieces_of = {form: ids[:longest] or unknown for form, ids in zip(forms, split["input_ids"], strict=True)}
+        pieces_of = {
+            form: ids[:longest] or unknown
+            for form, ids in zip(forms, split["input_ids"], strict=True)
+        }
         word = 0
         for sentence in sentences:
             pieces: list[int] = []
@@ -105,4 +115,6 @@ class PretrainedVectors:
             yield self._framed(pieces, owners)
 
     def _framed(self, pieces: list[int], owners: list[int]) -> tuple[list[int], list[int]]:
-        return self._before + pieces + self._after, [-1] * len(self._before) + owners + [-1] * len(self._after)
+        return self._before + pieces + self._after, [-1] * len(self._before) + owners + [-1] * len(
+            self._after
+        )

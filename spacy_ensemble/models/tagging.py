@@ -10,16 +10,22 @@ from torch.nn import functional
 
 from spacy_ensemble.blending.votes import SOMEWHERE_LEFT, SOMEWHERE_RIGHT, Vote
 from spacy_ensemble.decoding.candidates import pool_classes
+from spacy_ensemble.models.encoder import Encoder
 from spacy_ensemble.models.inputs import Inputs, Inventory, Targets, tensor
 from spacy_ensemble.models.layers import Cached, Projection
-from spacy_ensemble.models.encoder import Encoder
 from spacy_ensemble.treebank.supertags import split_supertag
 
 
 def tag_parts(tag: str) -> list[str]:
     upos, xpos, feats = tag.split("\t")
     morphemes = xpos.split("+")
-    return [upos, f"first {morphemes[0]}", f"last {morphemes[-1]}", *morphemes[1:-1], *feats.split("|")]
+    return [
+        upos,
+        f"first {morphemes[0]}",
+        f"last {morphemes[-1]}",
+        *morphemes[1:-1],
+        *feats.split("|"),
+    ]
 
 
 def supertag_parts(tag: str) -> list[str]:
@@ -31,7 +37,11 @@ class ComposedClassifier(Cached):
     """A class's weights are its own plus those of its parts, so rare classes learn from others."""
 
     def __init__(
-        self, encoder: Encoder, width: int, classes: Sequence[str], parts: Callable[[str], list[str]]
+        self,
+        encoder: Encoder,
+        width: int,
+        classes: Sequence[str],
+        parts: Callable[[str], list[str]],
     ) -> None:
         super().__init__()
         # Rows are numbered as they first appear, so added classes leave the old ones in place.

@@ -9,8 +9,8 @@ from torch.nn import functional
 
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.models.encoder import Encoder
-from spacy_ensemble.models.layers import Projection
 from spacy_ensemble.models.inputs import Inputs, Inventory, Targets, tensor
+from spacy_ensemble.models.layers import Projection
 from spacy_ensemble.models.transition_steps import Direction, Steps, oracle_steps
 from spacy_ensemble.transitions import scoring, search
 from spacy_ensemble.transitions.features import FEATURE_SETS, category_count, compile_positions
@@ -26,10 +26,13 @@ class TransitionSettings:
     activation: str = "relu"
     reverse: bool = False
     beam_width: int = 1
+    hide: str | None = None  # a position that the encoder must not see
 
 
 class TransitionHead(nn.Module):
-    def __init__(self, settings: TransitionSettings, encoder: Encoder, inventory: Inventory) -> None:
+    def __init__(
+        self, settings: TransitionSettings, encoder: Encoder, inventory: Inventory
+    ) -> None:
         super().__init__()
         self.settings = settings
         self.labels = inventory.labels

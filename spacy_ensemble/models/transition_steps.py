@@ -52,7 +52,9 @@ class Direction:
 def oracle_steps(inputs: Inputs, gold: Vote, direction: Direction, positions: np.ndarray) -> Steps:
     """Rows refer to the words in reading order."""
     gold = direction.vote(gold)
-    parts = zip(*_sentence_steps(inputs, gold, direction.heads(inputs.guide), positions), strict=True)
+    parts = zip(
+        *_sentence_steps(inputs, gold, direction.heads(inputs.guide), positions), strict=True
+    )
     return Steps(*(np.concatenate(part) for part in parts))
 
 

@@ -19,7 +19,10 @@ _HANGUL_FIRST, _HANGUL_LAST = 0xAC00, 0xD7A3
 
 
 def hash_strings(strings: Sequence[str]) -> np.ndarray:
-    hashes = {text: (crc32(text.encode(errors="surrogatepass")) >> 1) * (2**32 + 1) for text in set(strings)}
+    hashes = {
+        text: (crc32(text.encode(errors="surrogatepass")) >> 1) * (2**32 + 1)
+        for text in set(strings)
+    }
     return np.fromiter(map(hashes.__getitem__, strings), np.int64, len(strings))
 
 
@@ -43,7 +46,9 @@ class WordTypes:
             np.array([form.isupper() + 2 * form[0].isupper() for form in self.forms]),
         )
 
-    def frequent(self, counts: np.ndarray, words: int, ngrams: int) -> tuple[np.ndarray, np.ndarray]:
+    def frequent(
+        self, counts: np.ndarray, words: int, ngrams: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The hashes of the commonest words and n-grams, among those that occur twice."""
         word_hashes, ngram_hashes, offsets = self.features
         # An n-gram of one word alone says nothing about others, so it is word types that count.

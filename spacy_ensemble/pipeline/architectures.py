@@ -10,6 +10,7 @@ from spacy_ensemble.decoding import DECODERS
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.models.encoder import EncoderSettings
 from spacy_ensemble.models.graph import GraphSettings
+from spacy_ensemble.models.impact import POSITIONS
 from spacy_ensemble.models.linear import LinearSettings
 from spacy_ensemble.models.linear_graph import LinearGraphNetwork
 from spacy_ensemble.models.linear_transition import LinearTransitionNetwork
@@ -75,10 +76,12 @@ def make_transition(
     activation: str = "relu",
     reverse: bool = False,
     beam_width: int = 1,
+    hide: str | None = None,
 ) -> Model:
+    _require_one_of("hide", hide, (None, *POSITIONS))
     _require_one_of("features", features, FEATURE_SETS)
     _require_one_of("activation", activation, ("relu", "cube"))
-    head = TransitionSettings(features, hidden_width, activation, reverse, beam_width)
+    head = TransitionSettings(features, hidden_width, activation, reverse, beam_width, hide)
     return neural_model(tok2vec, head)
 
 

@@ -103,7 +103,9 @@ def _current_votes(doc: Doc) -> tuple[Words, dict[str, Vote]]:
 
 def _candidates(words: Words, vote: Vote, word: int, sentence_start: int) -> list[Arc]:
     arcs = []
-    columns = zip(vote.heads[word].tolist(), vote.labels[word], vote.probs[word].tolist(), strict=True)
+    columns = zip(
+        vote.heads[word].tolist(), vote.labels[word], vote.probs[word].tolist(), strict=True
+    )
     for head, label_id, prob in columns:
         label = vote.label_names[label_id]
         label = DOC_ROOT_LABEL if label == ROOT_LABEL else label

@@ -25,7 +25,9 @@ def hash_classes(words: Words, names: Sequence[str], classes: np.ndarray) -> np.
     return hashes[classes]
 
 
-def write_columns(words: Words, columns: Sequence[Column], rows: Sequence[str], classes: np.ndarray) -> None:
+def write_columns(
+    words: Words, columns: Sequence[Column], rows: Sequence[str], classes: np.ndarray
+) -> None:
     """Word `w` gets the cells of `rows[classes[w]]`, which are joined by tabs."""
     of_token = classes
     if not words.is_plain:

@@ -78,7 +78,10 @@ class EnsembleBlender(Batched, Stored):
         if not any(vote.names_heads for vote in ballot.votes.values()):
             raise InputError(_NO_MEMBERS.format(name=self.name))
         if unknown := blender.members and set(members) - set(blender.members):
-            warnings.warn(f"{self.name} was not fitted on {sorted(unknown)}, and ignores their votes", stacklevel=2)
+            warnings.warn(
+                f"{self.name} was not fitted on {sorted(unknown)}, and ignores their votes",
+                stacklevel=2,
+            )
         words.require_within_limit()
         write_tree(words, blender.blend(ballot))
         for doc in words.docs:

@@ -102,7 +102,9 @@ class PipelineLink:
         return pipes[:place], pipes[place + 1 :]
 
     def blender_follows(self, component: Any, doc: Doc) -> bool:
-        return any(getattr(pipe, "blends_votes", False) for pipe in self.neighbours(component, doc)[1])
+        return any(
+            getattr(pipe, "blends_votes", False) for pipe in self.neighbours(component, doc)[1]
+        )
 
 
 def _batches(stream: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:

@@ -89,7 +89,9 @@ def sentences_of(words: Words, tree: Vote | None = None) -> list[Sentence]:
         misc = [BLANK if space else _NO_SPACE for space in spaces[start:end]]
         if continues[start:end].any():
             doc = words.docs[doc_of_word[start]]
-            for first, after in pairwise([*np.flatnonzero(~continues[start:end]).tolist(), end - start]):
+            for first, after in pairwise(
+                [*np.flatnonzero(~continues[start:end]).tolist(), end - start]
+            ):
                 if after - first > 1:
                     text = doc.char_span(keys[start + first][2], keys[start + after - 1][3]).text  # type: ignore[union-attr]
                     row = [f"{first + 1}-{after}", text, *[BLANK] * (WIDTH - 3), misc[after - 1]]

@@ -58,7 +58,9 @@ class TrainingData:
         for name, sentences in self.predictions.items():
             if name == TAGS:
                 copy_tags(words, sentences)
-                words.set_extension(SUPERTAG, [tag for s in sentences for tag in s.misc(SUPERTAG_KEY)])
+                words.set_extension(
+                    SUPERTAG, [tag for s in sentences for tag in s.misc(SUPERTAG_KEY)]
+                )
             else:
                 store_vote(words, name, Vote.from_sentences(sentences))
         if self.tensor is not None:
@@ -84,7 +86,10 @@ def make_reader(
         if path is None:
             raise InputError("give the corpus a path, as in --paths.train FILE --paths.dev FILE")
         sentences = read_treebank(path, partial=partial_trees)
-        others = {name: [row[1] for row in read_side_by_side([path, file])] for name, file in predictions.items()}
+        others = {
+            name: [row[1] for row in read_side_by_side([path, file])]
+            for name, file in predictions.items()
+        }
         return TrainingData(sentences, dict(others)).examples(nlp.vocab)
 
     return read
@@ -99,7 +104,9 @@ def make_batcher(words: int) -> Callable[[Iterable[Example]], Iterator[list[Exam
 def _batch_by_length(examples: Iterable[Example], size: int) -> Iterator[list[Example]]:
     batches: list[list[Example]] = []
     filled = size
-    for example in sorted(examples, key=lambda own: len(own) * (1 + _LENGTH_NOISE * random.uniform(-1, 1))):
+    for example in sorted(
+        examples, key=lambda own: len(own) * (1 + _LENGTH_NOISE * random.uniform(-1, 1))
+    ):
         if filled >= size:
             batches.append([])
             filled = 0

@@ -72,7 +72,9 @@ def initialize_shared(model: Model, docs: list[Doc]) -> None:
     model.set_dim("nO", shim.module.width)
 
 
-def _build(settings: EncoderSettings, config: dict[str, Any], lexicons: dict[str, np.ndarray]) -> Encoder:
+def _build(
+    settings: EncoderSettings, config: dict[str, Any], lexicons: dict[str, np.ndarray]
+) -> Encoder:
     return Encoder(settings, lexicons)
 
 
@@ -98,4 +100,6 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], 
         pass_gradient_on()
         return []
 
-    return [torch2xp(tokens[start:end].detach()) for start, end in pairwise(words.token_offsets)], backprop
+    return [
+        torch2xp(tokens[start:end].detach()) for start, end in pairwise(words.token_offsets)
+    ], backprop

@@ -53,7 +53,9 @@ def _arc_votes(token: Token) -> Any:
 
 def register_extensions() -> None:
     for name in (CONFIDENCE, SUPERTAG):
-        Token.set_extension(name, getter=partial(_get, name), setter=partial(_set, name), force=True)
+        Token.set_extension(
+            name, getter=partial(_get, name), setter=partial(_set, name), force=True
+        )
     Token.set_extension("ud_form", getter=_ud_form, force=True)
     Token.set_extension("arc_votes", getter=_arc_votes, force=True)
     Span.set_extension("tree_confidence", getter=_tree_confidence, force=True)

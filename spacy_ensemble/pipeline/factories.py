@@ -53,7 +53,9 @@ for _factory, _architecture in (("graph_parser", "Graph"), ("transition_parser",
     },
     default_score_weights={"supertag_acc": 0.5, "tag_acc": 0.25, "pos_acc": 0.25},
 )
-def make_supertagger(nlp: Language, name: str, model: Model, set_tags: bool, supertag_model: int) -> Any:
+def make_supertagger(
+    nlp: Language, name: str, model: Model, set_tags: bool, supertag_model: int
+) -> Any:
     from spacy_ensemble.pipeline.supertagger import Supertagger
 
     return Supertagger(nlp, model, name, set_tags=set_tags, supertag_model=supertag_model)
@@ -66,7 +68,11 @@ def make_supertagger(nlp: Language, name: str, model: Model, set_tags: bool, sup
     default_score_weights=_PARSER_SCORES,
 )
 def make_blender(
-    nlp: Language, name: str, weights: str | list[float] | dict[str, float], decoder: str, blender: str | None
+    nlp: Language,
+    name: str,
+    weights: str | list[float] | dict[str, float],
+    decoder: str,
+    blender: str | None,
 ) -> Any:
     from spacy_ensemble.pipeline.blender import EnsembleBlender
 

@@ -79,7 +79,9 @@ def _stacked(kind: str, vote: Vote, lengths: np.ndarray) -> list[str]:
         return labels  # the heads come as the guide
     model = 2 if kind == "supertag2" else 1
     spans = pairwise([0, *lengths.cumsum().tolist()])
-    return [tag for start, end in spans for tag in supertags(heads[start:end], labels[start:end], model)]
+    return [
+        tag for start, end in spans for tag in supertags(heads[start:end], labels[start:end], model)
+    ]
 
 
 def _frozen_vectors(words: Words, source: str | None) -> torch.Tensor | None:

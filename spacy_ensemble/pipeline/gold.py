@@ -39,14 +39,18 @@ class Gold:
 def read_gold(examples: Sequence[Example], scheme: str | None) -> list[Gold]:
     references = Words([example.reference for example in examples])
     predicted = Words([example.predicted for example in examples])
-    by_doc = zip(sentences_by_doc(references), predicted.by_doc(), stored_members(references), strict=True)
+    by_doc = zip(
+        sentences_by_doc(references), predicted.by_doc(), stored_members(references), strict=True
+    )
     found = []
     for example, (sentences, (_, own), voters) in zip(examples, by_doc, strict=True):
         if list(chain.from_iterable(s.forms for s in sentences)) != predicted.forms[own]:
             sentences, voters = _onto_other_words(sentences, example), ()
         for sentence in sentences:
             if fault := find_fault(sentence.heads):
-                raise InputError(f"in the training sentence {' '.join(sentence.forms)!r}: {fault[1]}")
+                raise InputError(
+                    f"in the training sentence {' '.join(sentence.forms)!r}: {fault[1]}"
+                )
             if scheme:
                 sentence.set_tree(*to_scheme(scheme, sentence.heads, sentence.labels))
         if TEACHER in voters and not scheme:
@@ -67,13 +71,23 @@ def _onto_other_words(gold: list[Sentence], example: Example) -> list[Sentence]:
     spans = list(pairwise([0, *np.cumsum([len(sentence) for sentence in gold])]))
     firsts = [next((w for w in alignment[a:b] if w != UNALIGNED), None) for a, b in spans]
     cuts = [0, *[first for first in firsts if first is not None][1:], len(forms)]
-    matched = [(s, alignment[a:b]) for s, (a, b), f in zip(gold, spans, firsts, strict=True) if f is not None]
+    matched = [
+        (s, alignment[a:b])
+        for s, (a, b), f in zip(gold, spans, firsts, strict=True)
+        if f is not None
+    ]
     sentences = [Sentence.from_forms(forms[start:end]) for start, end in pairwise(cuts)]
     for sentence, start, (source, places) in zip(sentences, cuts, matched, strict=False):
-        new_number = [0, *(NO_HEAD if place == UNALIGNED else place - start + 1 for place in places), NO_HEAD]
+        new_number = [
+            0,
+            *(NO_HEAD if place == UNALIGNED else place - start + 1 for place in places),
+            NO_HEAD,
+        ]
         origin = {number - 1: word for word, number in enumerate(new_number[1:]) if number > 0}
 
-        def moved(values: list, missing: object, origin: dict = origin, size: int = len(sentence)) -> list:
+        def moved(
+            values: list, missing: object, origin: dict = origin, size: int = len(sentence)
+        ) -> list:
             return [values[origin[word]] if word in origin else missing for word in range(size)]
 
         heads = moved([new_number[head] for head in source.heads], NO_HEAD)

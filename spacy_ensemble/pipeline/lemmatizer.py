@@ -18,7 +18,9 @@ class TreebankLemmatizer(Batched, Stored):
         self.name = name
         self.tables = learn_lemmas([])
 
-    def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
         """What it already knows stays, unless the examples say otherwise."""
         gold = Words([example.reference for example in get_examples()])
         triples = zip(gold.forms, _tags(gold), read_column(gold, Column.LEMMA), strict=True)

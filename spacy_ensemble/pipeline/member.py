@@ -65,7 +65,9 @@ class Member(Batched, Stored, TrainablePipe):
     def supertags_of(self, gold: Gold) -> list[str]:
         return [""] * len(gold.arcs)
 
-    def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
         """Called on a trained member, this adds new labels and words and keeps the weights."""
         examples = list(get_examples())
         gold = read_gold(examples, self.scheme)
@@ -75,7 +77,9 @@ class Member(Batched, Stored, TrainablePipe):
             raise InputError(f"{self.name} needs training examples with dependency trees")
         if not self.labels:
             self._splitter = learn_splitter(Words([example.reference for example in examples]))
-        self.model.initialize(X=_in_gold_sentences(examples, [own.lengths for own in gold]), Y=found)
+        self.model.initialize(
+            X=_in_gold_sentences(examples, [own.lengths for own in gold]), Y=found
+        )
         self._take_inventory()
         self._remember(examples, gold)
 
@@ -105,7 +109,9 @@ class Member(Batched, Stored, TrainablePipe):
     def predict(self, docs: Iterable[Doc]) -> tuple[Words, bool, Prediction | None]:
         return self._predict(Words(list(docs)))
 
-    def set_annotations(self, docs: Iterable[Doc], result: tuple[Words, bool, Prediction | None]) -> None:
+    def set_annotations(
+        self, docs: Iterable[Doc], result: tuple[Words, bool, Prediction | None]
+    ) -> None:
         words, found_sentences, prediction = result
         if prediction is None:
             prediction = Prediction(Vote.from_tree([], []), *[np.zeros(0, int)] * 2)
@@ -114,7 +120,9 @@ class Member(Batched, Stored, TrainablePipe):
         if self.set_tags and prediction.tags is not None:
             write_columns(words, TAG_COLUMNS, self.inventory.tags, prediction.tags)
         if prediction.vote is not None:
-            store_vote(words, self.name, self.write_own(words, prediction.vote, prediction.supertags))
+            store_vote(
+                words, self.name, self.write_own(words, prediction.vote, prediction.supertags)
+            )
 
     def write_own(self, words: Words, vote: Vote, supertags: Any) -> Vote:
         """Annotate the Docs beyond sentences and tags, and return the vote to store."""
@@ -170,11 +178,15 @@ class Member(Batched, Stored, TrainablePipe):
             for names in (inventory.labels, inventory.tags, inventory.supertags)
         )
         for example, own in zip(examples, gold, strict=True):
-            ids = np.array([labels.get(name, -1) for name in own.arcs.label_names], np.int32)[own.arcs.labels]
+            ids = np.array([labels.get(name, -1) for name in own.arcs.label_names], np.int32)[
+                own.arcs.labels
+            ]
             unknown = (ids < 0) & (own.arcs.heads != NO_HEAD)
             if unknown.any():
                 label = own.arcs.label_names[own.arcs.labels[unknown][0]]
-                raise InputError(f"{self.name} does not know the label {label!r}; call its initialize() on the new data")
+                raise InputError(
+                    f"{self.name} does not know the label {label!r}; call its initialize() on the new data"
+                )
             targets = Targets(
                 Vote(own.arcs.heads, ids.clip(0), own.arcs.probs, inventory.labels),
                 np.array([tags.get(tag, -1) for tag in own.tags], np.int64),

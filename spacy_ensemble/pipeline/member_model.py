@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from thinc.api import Model
 
+from spacy_ensemble.models.ablation import AblatedNetwork
 from spacy_ensemble.models.encoder import Encoder, EncoderSettings
 from spacy_ensemble.models.inputs import Inventory, Targets
 from spacy_ensemble.models.linear import LinearSettings
@@ -22,7 +23,9 @@ _PASS_THROUGH = EncoderSettings(word_width=0, char_width=0, depth=0, dropout=0.1
 
 def neural_model(tok2vec: Model, head: HeadSettings) -> Model:
     """`tok2vec` is this package's encoder or any other Thinc one, such as a listener."""
-    encoder = tok2vec if tok2vec.name == "ensemble_encoder" else encoder_model(_PASS_THROUGH, tok2vec)
+    encoder = (
+        tok2vec if tok2vec.name == "ensemble_encoder" else encoder_model(_PASS_THROUGH, tok2vec)
+    )
     return _model(encoder, partial(_build_neural, encoder.attrs["settings"].value, head))
 
 
@@ -33,7 +36,11 @@ def linear_model(network: type[Network], settings: LinearSettings) -> Model:
 
 def _model(encoder: Model, builder: Callable) -> Model:
     return Model(
-        "ensemble_member", _forward, init=_initialize, layers=[encoder], shims=[LazyTorchShim(builder)]
+        "ensemble_member",
+        _forward,
+        init=_initialize,
+        layers=[encoder],
+        shims=[LazyTorchShim(builder)],
     )
 
 
@@ -42,12 +49,18 @@ def inventory_in(config: dict[str, Any]) -> Inventory:
 
 
 def _build_neural(
-    encoder: EncoderSettings, head: HeadSettings, config: dict[str, Any], lexicons: dict[str, np.ndarray]
+    encoder: EncoderSettings,
+    head: HeadSettings,
+    config: dict[str, Any],
+    lexicons: dict[str, np.ndarray],
 ) -> Network:
-    return NeuralNetwork(Encoder(encoder, lexicons), head, inventory_in(config))
+    network: Any = AblatedNetwork if getattr(head, "hide", None) else NeuralNetwork
+    return network(Encoder(encoder, lexicons), head, inventory_in(config))
 
 
-def _build_linear(network: Callable, settings: LinearSettings, config: dict[str, Any], lexicons: Any) -> Network:
+def _build_linear(
+    network: Callable, settings: LinearSettings, config: dict[str, Any], lexicons: Any
+) -> Network:
     return network(settings, inventory_in(config))
 
 

@@ -17,7 +17,9 @@ from spacy_ensemble.schemes import from_scheme
 
 
 class Parser(Member):
-    def __init__(self, nlp: Language, model: Model, name: str, *, set_tags: bool, scheme: str | None) -> None:
+    def __init__(
+        self, nlp: Language, model: Model, name: str, *, set_tags: bool, scheme: str | None
+    ) -> None:
         super().__init__(nlp, model, name, set_tags=set_tags)
         self.scheme = scheme
 

@@ -17,4 +17,6 @@ def attachment_scores(examples: Iterable[Example], name: str, from_vote: bool) -
     tree = load_votes(predicted, (name,))[name] if from_vote else None
     gold = sentences_of(Words([example.reference for example in examples]))
     scores = match_sentences(gold, sentences_of(predicted, tree)).scores()
-    return {f"{owner}_{key}": scores[key] / 100 for owner in ("dep", name) for key in ("uas", "las")}
+    return {
+        f"{owner}_{key}": scores[key] / 100 for owner in ("dep", name) for key in ("uas", "las")
+    }

@@ -12,5 +12,7 @@ from spacy_ensemble.pipeline.encoder_model import initialize_shared
 class SharedEncoder(Tok2Vec):
     """spaCy's `tok2vec` shows its model ten Docs; this encoder learns its words from all."""
 
-    def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
         initialize_shared(self.model, [example.predicted for example in get_examples()])

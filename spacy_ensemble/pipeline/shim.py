@@ -76,7 +76,11 @@ class LazyTorchShim(Shim):
             return
         if self._optimizer is None:
             groups = [
-                {"params": [value for name, value in parameters.items() if ("tables." in name) == sparse]}
+                {
+                    "params": [
+                        value for name, value in parameters.items() if ("tables." in name) == sparse
+                    ]
+                }
                 for sparse in (False, True)
             ]
             self._optimizer = torch.optim.AdamW(groups, fused=True)
@@ -108,7 +112,9 @@ class LazyTorchShim(Shim):
             config, arrays = unpack(data, "the model")
 
             def part(prefix: str) -> dict[str, Any]:
-                return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
+                return {
+                    k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)
+                }
 
             self.build(config, part("lexicon."))
             weights = {name: torch.from_numpy(array) for name, array in part("weights.").items()}

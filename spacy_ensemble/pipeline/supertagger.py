@@ -20,7 +20,9 @@ from spacy_ensemble.treebank.supertags import supertags
 class Supertagger(Member):
     learns_from_tags_alone = True
 
-    def __init__(self, nlp: Language, model: Model, name: str, *, set_tags: bool, supertag_model: int) -> None:
+    def __init__(
+        self, nlp: Language, model: Model, name: str, *, set_tags: bool, supertag_model: int
+    ) -> None:
         if supertag_model not in (1, 2):
             raise InputError(f"supertag_model is {supertag_model}; it must be 1 or 2")
         super().__init__(nlp, model, name, set_tags=set_tags)

@@ -27,7 +27,10 @@ class TreebankTokenizer(Stored):
         return doc_of_pieces(self.vocab, text, self.model.split(text))
 
     def dump(self) -> bytes:
-        settings = {"contractions": self.model.contractions, "joins_spaces": self.model.joins_spaces}
+        settings = {
+            "contractions": self.model.contractions,
+            "joins_spaces": self.model.joins_spaces,
+        }
         return pack(settings, {"weights": self.model.weights})
 
     def restore(self, data: bytes, source: PathLike) -> None:

@@ -40,7 +40,9 @@ class FrozenTransformer(Batched):
             self._vectors = PretrainedVectors(self._model, self._layers, get_torch_default_device())
         return self._vectors
 
-    def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
         self._splitter = learn_splitter(Words([example.reference for example in get_examples()]))
 
     def annotate(self, words: Words) -> None:
@@ -81,7 +83,10 @@ class FrozenTransformer(Batched):
 
 def set_tensors(words: Words, vectors: np.ndarray) -> None:
     if not words.is_plain:
-        by_word, vectors = vectors, np.zeros((words.token_offsets[-1], vectors.shape[1]), vectors.dtype)
+        by_word, vectors = (
+            vectors,
+            np.zeros((words.token_offsets[-1], vectors.shape[1]), vectors.dtype),
+        )
         vectors[words.tokens] = by_word
     for doc, (start, end) in zip(words.docs, pairwise(words.token_offsets.tolist()), strict=True):
         doc.tensor = vectors[start:end]

@@ -48,7 +48,9 @@ def clear_tree(words: Words) -> None:
 def read_tree(words: Words) -> Vote:
     """The parse that the Docs have now."""
     offsets, label_hashes = words.read_tokens([HEAD, DEP]).T
-    token_heads = np.where(label_hashes != 0, np.arange(len(offsets)) + offsets.view(np.int64), NO_HEAD)
+    token_heads = np.where(
+        label_hashes != 0, np.arange(len(offsets)) + offsets.view(np.int64), NO_HEAD
+    )
     hashes, bounds = label_hashes.tolist(), words.token_offsets.tolist()
     labels = [
         doc.vocab.strings[label]
@@ -63,7 +65,9 @@ def read_tree(words: Words) -> Vote:
     )
 
 
-def vote_from_tokens(words: Words, token_heads: np.ndarray, labels: Sequence[str], probs: np.ndarray) -> Vote:
+def vote_from_tokens(
+    words: Words, token_heads: np.ndarray, labels: Sequence[str], probs: np.ndarray
+) -> Vote:
     """Open boundaries are settled by these heads; an arc that leaves its sentence is dropped."""
     word_of_token = np.full(len(token_heads) + 1, NO_HEAD)
     word_of_token[words.tokens] = np.arange(len(words))
@@ -80,8 +84,13 @@ def vote_from_tokens(words: Words, token_heads: np.ndarray, labels: Sequence[str
     is_root = heads == words.tokens
     local = np.where(is_root, 0, np.where(is_inside, head_words - starts + 1, NO_HEAD))
     names = [labels[token] or "_" for token in words.tokens.tolist()]
-    names = [ROOT_LABEL if root or name == DOC_ROOT_LABEL else name for root, name in zip(is_root.tolist(), names, strict=True)]
-    return Vote.from_tree(local.tolist(), names, (probs[words.tokens] * (local != NO_HEAD)).tolist())
+    names = [
+        ROOT_LABEL if root or name == DOC_ROOT_LABEL else name
+        for root, name in zip(is_root.tolist(), names, strict=True)
+    ]
+    return Vote.from_tree(
+        local.tolist(), names, (probs[words.tokens] * (local != NO_HEAD)).tolist()
+    )
 
 
 def _unspanned(head_words: np.ndarray) -> np.ndarray:
@@ -116,5 +125,8 @@ def _for_all_tokens(
         sentences = np.split(heads, words.lengths.cumsum()[:-1])
         depth = np.concatenate([depths(sentence_heads.tolist()) for sentence_heads in sentences])
         shown = np.lexsort((depth, words.tokens))[np.unique(words.tokens, return_index=True)[1]]
-    all_offsets[words.tokens[shown]], all_labels[words.tokens[shown]] = offsets[shown], labels[shown]
+    all_offsets[words.tokens[shown]], all_labels[words.tokens[shown]] = (
+        offsets[shown],
+        labels[shown],
+    )
     return all_offsets, all_labels

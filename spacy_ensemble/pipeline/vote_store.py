@@ -35,7 +35,11 @@ def stored_members(words: Words) -> list[tuple[str, ...]]:
 
 
 def load_votes(words: Words, names: tuple[str, ...]) -> dict[str, Vote]:
-    by_doc = [votes for votes, (_, own) in zip(_votes_by_doc(words), words.by_doc(), strict=True) if own.stop > own.start]
+    by_doc = [
+        votes
+        for votes, (_, own) in zip(_votes_by_doc(words), words.by_doc(), strict=True)
+        if own.stop > own.start
+    ]
     loaded = {}
     for name in names:
         try:

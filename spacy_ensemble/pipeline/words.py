@@ -166,7 +166,11 @@ class Words:
             for token, forms in self._ud_forms.items():
                 if len(forms) > 1:
                     first = int(self.tokens.searchsorted(token))
-                    yield self.docs[doc_of_word[first]], keys[first], slice(first, first + len(forms))
+                    yield (
+                        self.docs[doc_of_word[first]],
+                        keys[first],
+                        slice(first, first + len(forms)),
+                    )
 
     def _find_ud_forms(self) -> dict[int, Sequence[str]]:
         found = {}
@@ -184,7 +188,9 @@ class Words:
 
 
 @njit(cache=True)
-def _divide(token_starts: np.ndarray, token_offsets: np.ndarray, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _divide(
+    token_starts: np.ndarray, token_offsets: np.ndarray, tokens: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Each word's START, INSIDE or UNDECIDED, and the sentences' lengths. Marks Docs' starts."""
     for first in token_offsets[:-1]:
         if first < len(token_starts):
@@ -204,7 +210,9 @@ def _divide(token_starts: np.ndarray, token_offsets: np.ndarray, tokens: np.ndar
 
 
 @njit(cache=True)
-def _stamps(orths: np.ndarray, tokens: np.ndarray, starts: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+def _stamps(
+    orths: np.ndarray, tokens: np.ndarray, starts: np.ndarray, offsets: np.ndarray
+) -> np.ndarray:
     stamps = np.zeros(len(offsets) - 1, np.uint64)
     for doc in range(len(stamps)):
         for word in range(offsets[doc], offsets[doc + 1]):

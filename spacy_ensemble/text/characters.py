@@ -8,7 +8,12 @@ import numpy as np
 SPACE, LOWER, UPPER, DIGIT = range(1, 5)  # punctuation and symbols have higher numbers
 _KINDS = {"Ll": LOWER, "Lm": LOWER, "Lo": LOWER, "Lu": UPPER, "Lt": UPPER}
 _KINDS |= dict.fromkeys(("Mn", "Mc", "Me", "Cf"), LOWER) | dict.fromkeys(("Nd", "Nl", "No"), DIGIT)
-_KINDS |= {name: kind for kind, name in enumerate("Po Pd Ps Pe Pi Pf Pc Sc Sm Sk So".split(), 5)}
+_KINDS |= {
+    name: kind
+    for kind, name in enumerate(
+        ["Po", "Pd", "Ps", "Pe", "Pi", "Pf", "Pc", "Sc", "Sm", "Sk", "So"], 5
+    )
+}
 _OTHER = 20
 _PLAIN = dict(zip("’‘“”", "''\"\"", strict=True))  # treebanks often lack the curly forms
 
@@ -31,4 +36,6 @@ _CATEGORIES = _Translation(
 
 def letters_and_kinds(text: str) -> tuple[np.ndarray, np.ndarray]:
     letters = text.translate(_LETTERS).encode("utf-32-le", "surrogatepass")
-    return np.frombuffer(letters, np.uint32), np.frombuffer(text.translate(_CATEGORIES).encode(), np.uint8)
+    return np.frombuffer(letters, np.uint32), np.frombuffer(
+        text.translate(_CATEGORIES).encode(), np.uint8
+    )

@@ -23,7 +23,9 @@ def learn_lemmas(words: Iterable[tuple[str, str, str]]) -> dict[str, dict]:
         rule = (lemma.islower(), len(form.lower()) - stem, lemma[stem:])
         for ending in _endings(form, tag, shortest=rule[1]):
             rules[ending][rule] += 1
-    endings = {ending: found.most_common(1)[0][0] for ending, found in rules.items() if found.total() > 1}
+    endings = {
+        ending: found.most_common(1)[0][0] for ending, found in rules.items() if found.total() > 1
+    }
     return {"known": known, "endings": endings}
 
 

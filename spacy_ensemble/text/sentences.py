@@ -37,22 +37,34 @@ def train_splitter(forms: Sequence[str], spaces: np.ndarray, is_start: np.ndarra
 
 
 def find_starts(
-    weights: np.ndarray, forms: Sequence[str], spaces: np.ndarray, text_of_word: np.ndarray, given: np.ndarray
+    weights: np.ndarray,
+    forms: Sequence[str],
+    spaces: np.ndarray,
+    text_of_word: np.ndarray,
+    given: np.ndarray,
 ) -> np.ndarray:
     """Whether each word starts a sentence. `given` is START, INSIDE or UNDECIDED for each."""
     positions = np.arange(len(forms)) + _GAP * text_of_word
-    scores = windows.class_scores(weights, _TEMPLATES, _describe(forms, spaces, positions), positions)
+    scores = windows.class_scores(
+        weights, _TEMPLATES, _describe(forms, spaces, positions), positions
+    )
     return _decide(scores[:, 0], given)
 
 
 def _describe(forms: Sequence[str], spaces: np.ndarray, positions: np.ndarray) -> np.ndarray:
     sizes = np.fromiter(map(len, forms), np.int64, len(forms))
-    return _attributes(*letters_and_kinds("".join(forms)), sizes, spaces.astype(np.uint32), positions)
+    return _attributes(
+        *letters_and_kinds("".join(forms)), sizes, spaces.astype(np.uint32), positions
+    )
 
 
 @njit(cache=True)
 def _attributes(
-    letters: np.ndarray, kinds: np.ndarray, sizes: np.ndarray, spaces: np.ndarray, positions: np.ndarray
+    letters: np.ndarray,
+    kinds: np.ndarray,
+    sizes: np.ndarray,
+    spaces: np.ndarray,
+    positions: np.ndarray,
 ) -> np.ndarray:
     items = np.zeros((positions[-1] + 1, len(_ATTRIBUTES)), np.uint32)
     start = 0

@@ -22,7 +22,9 @@ INSIDE, TOKEN, WORD, CONTRACTION = range(4)
 _ATTRIBUTES = (
     "char", "kind", "chunk_before", "chunk_after", "run_before", "run_after", "previous", "next", "url"
 )  # fmt: skip
-_CHAR, _KIND, _CHUNK_BEFORE, _CHUNK_AFTER, _RUN_BEFORE, _RUN_AFTER, _PREVIOUS, _NEXT, _URL = range(9)
+_CHAR, _KIND, _CHUNK_BEFORE, _CHUNK_AFTER, _RUN_BEFORE, _RUN_AFTER, _PREVIOUS, _NEXT, _URL = range(
+    9
+)
 _TEMPLATES = windows.compile_templates(
     """kind-1&kind+0 kind-2&kind-1&kind+0&kind+1 kind-3&kind-2&kind-1&kind+0&kind+1&kind+2
     char-1&char+0 char-1&kind+0&kind-2 kind-1&char+0&kind+1 char-1&char+0&char+1 char-2&char-1&char+0
@@ -136,7 +138,9 @@ def _attributes(letters: np.ndarray, kinds: np.ndarray) -> np.ndarray:
             end += 1
         if end > start:
             _hash_chunk(letters, kinds, items, range(start, end), _CHUNK_BEFORE, _RUN_BEFORE)
-            whole = _hash_chunk(letters, kinds, items, range(end - 1, start - 1, -1), _CHUNK_AFTER, _RUN_AFTER)
+            whole = _hash_chunk(
+                letters, kinds, items, range(end - 1, start - 1, -1), _CHUNK_AFTER, _RUN_AFTER
+            )
             items[start:end, _URL] = _url_likeness(letters[start:end], kinds[start:end])
             items[start:end, _PREVIOUS] = previous
             items[previous_start:previous_end, _NEXT] = whole
@@ -167,7 +171,9 @@ def _hash_chunk(
 def _url_likeness(letters: np.ndarray, kinds: np.ndarray) -> int:
     likeness = 0
     for index in range(1, len(letters) - 1):
-        if letters[index] == ord("@") or (letters[index] == ord("/") and letters[index - 1] == ord(":")):
+        if letters[index] == ord("@") or (
+            letters[index] == ord("/") and letters[index - 1] == ord(":")
+        ):
             return 2
         if letters[index] == ord(".") and max(kinds[index - 1], kinds[index + 1]) < DIGIT:
             likeness = 1

@@ -41,7 +41,11 @@ def class_scores(
 
 @njit(cache=True)
 def train(
-    weights: np.ndarray, templates: np.ndarray, items: np.ndarray, positions: np.ndarray, classes: np.ndarray
+    weights: np.ndarray,
+    templates: np.ndarray,
+    items: np.ndarray,
+    positions: np.ndarray,
+    classes: np.ndarray,
 ) -> None:
     """Softmax regression with AdaGrad, in place."""
     np.random.seed(0)
@@ -77,7 +81,9 @@ def mix(key: np.uint64, value: int) -> np.uint64:
 
 
 @njit(cache=True, inline="always")
-def _find_rows(templates: np.ndarray, items: np.ndarray, position: int, size: int, rows: np.ndarray) -> None:
+def _find_rows(
+    templates: np.ndarray, items: np.ndarray, position: int, size: int, rows: np.ndarray
+) -> None:
     """`size` is a power of two."""
     for template in range(len(templates)):
         key = mix(np.uint64(0), template)

@@ -78,7 +78,11 @@ def extract(
 
 @njit(cache=True)
 def replay(
-    actions: np.ndarray, tree_labels: np.ndarray, positions: np.ndarray, guide: np.ndarray, labels: int
+    actions: np.ndarray,
+    tree_labels: np.ndarray,
+    positions: np.ndarray,
+    guide: np.ndarray,
+    labels: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Before each action: its words, categories and legal actions, and the word it attaches."""
     words = np.empty((len(actions), len(positions)), np.int32)

@@ -35,7 +35,9 @@ def row_of(word: int, n: int, first_row: int) -> int:
 
 
 @njit(cache=True, fastmath=True)
-def fill_hidden(scorer: Scorer, rows: np.ndarray, categories: np.ndarray, hidden: np.ndarray) -> None:
+def fill_hidden(
+    scorer: Scorer, rows: np.ndarray, categories: np.ndarray, hidden: np.ndarray
+) -> None:
     """The hidden layer or, for a linear scorer, the outputs themselves."""
     hidden[:] = 0
     width = len(hidden)

@@ -43,7 +43,7 @@ def parse(
 
 
 @njit(cache=True)
-def _workspace(scorer: Scorer) -> tuple[np.ndarray, ...]:
+def workspace(scorer: Scorer) -> tuple[np.ndarray, ...]:
     width = len(scorer.bias) if scorer.kind == LINEAR else scorer.word_vectors.shape[2]
     return (
         np.empty(len(scorer.positions), np.int32),
@@ -55,7 +55,7 @@ def _workspace(scorer: Scorer) -> tuple[np.ndarray, ...]:
 
 
 @njit(cache=True)
-def _action_probs(
+def score_actions(
     scorer: Scorer, state: np.ndarray, first_row: int, guide: np.ndarray, work: tuple
 ) -> np.ndarray:
     rows, categories, hidden, probs, _ = work
@@ -75,8 +75,8 @@ def _action_probs(
 
 
 @njit(cache=True)
-def _label_probs(scorer: Scorer, state: np.ndarray, action: int, work: tuple) -> np.ndarray:
-    """Follows `_action_probs` on the same configuration."""
+def score_labels(scorer: Scorer, state: np.ndarray, action: int, work: tuple) -> np.ndarray:
+    """Follows `score_actions` on the same configuration."""
     hidden, probs = work[2], work[4]
     fill_outputs(scorer, hidden, first_label_output(action, len(probs)), probs)
     is_root_arc = system.arc_of(state, action)[1] == 0
@@ -96,12 +96,12 @@ def _walk(
     table: tuple,
 ) -> None:
     """Follow `path`, or the likeliest actions if it is empty, and note the arcs on offer."""
-    work = _workspace(scorer)
+    work = workspace(scorer)
     state = system.initial(len(table[0]))
     still_free = np.ones(len(table[0]), np.float32)
     step = 0
     while not system.is_final(state):
-        action_probs = _action_probs(scorer, state, first_row, guide, work)
+        action_probs = score_actions(scorer, state, first_row, guide, work)
         chosen = path[step] if len(path) else np.argmax(action_probs)
         step += 1
         chosen_label = 0
@@ -112,7 +112,7 @@ def _walk(
             word -= 1
             arc_prob = still_free[word] * action_probs[action]
             still_free[word] -= arc_prob
-            label_probs = _label_probs(scorer, state, action, work)
+            label_probs = score_labels(scorer, state, action, work)
             if action == chosen:
                 chosen_label = np.argmax(label_probs)
             offer_labels(table, word, head, arc_prob, label_probs, action == chosen)
@@ -124,7 +124,7 @@ def _best_path(
     scorer: Scorer, n: int, first_row: int, guide: np.ndarray, beam_width: int
 ) -> np.ndarray:
     """The likeliest action sequence that a beam finds. Labels follow greedily."""
-    work = _workspace(scorer)
+    work = workspace(scorer)
     states = [system.initial(n)]
     totals = np.zeros(1)
     history = []  # for each step and item: its parent item * 4 + its action
@@ -135,12 +135,12 @@ def _best_path(
         for item, state in enumerate(states):
             if system.is_final(state):
                 continue
-            for action, prob in enumerate(_action_probs(scorer, state, first_row, guide, work)):
+            for action, prob in enumerate(score_actions(scorer, state, first_row, guide, work)):
                 if prob > 0:
                     move = item * len(ACTIONS) + action
                     extended[move] = totals[item] + np.log(prob)
                     if action in (LEFT_ARC, RIGHT_ARC):
-                        labels[move] = np.argmax(_label_probs(scorer, state, action, work))
+                        labels[move] = np.argmax(score_labels(scorer, state, action, work))
         moves = np.argsort(-extended, kind="mergesort")[:beam_width]
         moves = moves[extended[moves] > -np.inf]
         history.append(moves)

@@ -45,7 +45,9 @@ class Tally:
 
     def describe(self) -> str:
         numbers = vars(self).items()
-        return ", ".join(f"{number:,} {name.replace('_', ' ')}" for name, number in numbers if number)
+        return ", ".join(
+            f"{number:,} {name.replace('_', ' ')}" for name, number in numbers if number
+        )
 
 
 def write_prediction(

@@ -42,7 +42,9 @@ def read_side_by_side(paths: Sequence[PathLike]) -> Iterator[tuple[Sentence, ...
 def describe_mismatch(first: Sentence, second: Sentence) -> str:
     for word, (one, other) in enumerate(zip(first.forms, second.forms, strict=False)):
         if one != other:
-            return f"other words: {first.where(word)} has {one!r}, {second.where(word)} has {other!r}"
+            return (
+                f"other words: {first.where(word)} has {one!r}, {second.where(word)} has {other!r}"
+            )
     shorter, longer = sorted((first, second), key=len)
     return (
         f"other sentence splits: the sentence ends after {shorter.where(len(shorter) - 1)} "

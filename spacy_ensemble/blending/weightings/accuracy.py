@@ -60,7 +60,9 @@ class _GroupAccuracy(Weighting):
 
     def score(self, candidates: Candidates) -> np.ndarray:
         row = {name: index for index, name in enumerate(self.state["groups"])}
-        weights = self.state["accuracy"][[row.get(name, -1) for name in self.groups(candidates).tolist()]]
+        weights = self.state["accuracy"][
+            [row.get(name, -1) for name in self.groups(candidates).tolist()]
+        ]
         return (candidates.support[:, :, ARC] * weights).mean(axis=1)
 
 

@@ -26,7 +26,9 @@ class _Forest(Weighting):
         labels = _numbered(candidates.label_names, self.state["labels"])[candidates.labels]
         support = candidates.support[:, :, (ARC, HEAD)]
         columns = [labels, np.abs(candidates.distances), np.sign(candidates.distances)]
-        columns.append(self._numbered_words(candidates, "tags")[candidates.words + candidates.distances])
+        columns.append(
+            self._numbered_words(candidates, "tags")[candidates.words + candidates.distances]
+        )
         return np.column_stack([*columns, support.sum(axis=1), support.reshape(len(support), -1)])
 
     def describe_words(self, candidates: Candidates) -> np.ndarray:
@@ -69,7 +71,9 @@ class _Forest(Weighting):
     def _numbered_words(self, candidates: Candidates, kind: str) -> np.ndarray:
         if not self.state[kind]:
             return np.zeros(len(candidates.word_positions))
-        values = candidates.tags(f"this {self.name!r}") if kind == "tags" else candidates.ballot.forms
+        values = (
+            candidates.tags(f"this {self.name!r}") if kind == "tags" else candidates.ballot.forms
+        )
         if values is None:
             raise InputError(f"this {self.name!r} was fitted with the words, and needs them")
         return _numbered(values, self.state[kind])
@@ -108,7 +112,9 @@ class _PairwiseForest(_Forest):
 
     def score(self, candidates: Candidates) -> np.ndarray:
         rows, judged = self._rows(candidates)
-        return self.combine.reduceat(self.predict(rows), judged.searchsorted(range(len(candidates))))
+        return self.combine.reduceat(
+            self.predict(rows), judged.searchsorted(range(len(candidates)))
+        )
 
     def _rows(self, candidates: Candidates) -> tuple[np.ndarray, np.ndarray]:
         """An arc with no alternative is paired with itself."""

@@ -17,7 +17,6 @@ class LogLinear(Weighting):
     labels_add_up = False
     reads_words = False
 
-
     def fit(self, candidates: Candidates, gold: Vote) -> None:
         from scipy.optimize import minimize
 

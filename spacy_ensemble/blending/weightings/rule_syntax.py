@@ -63,7 +63,9 @@ def parse_rules(text: str, source: str) -> dict[str, list[Rule]]:
         elif match := _ELSE.fullmatch(line):
             context, rank = "True", match[1]
         else:
-            raise InputError(f"{where}: expected `list NAME`, `if CONTEXT then RANK` or `else RANK`")
+            raise InputError(
+                f"{where}: expected `list NAME`, `if CONTEXT then RANK` or `else RANK`"
+            )
         lists.setdefault(name, []).append(Rule(_parse(context, where), _parse(rank, where), where))
     if not lists:
         raise InputError(f"{source}:1: no rules")
@@ -75,10 +77,14 @@ def _parse(text: str, where: str) -> ast.expr:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text.strip(), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise InputError(f"{where}: cannot read {text!r}; compare with ==, and quote text") from None
+        raise InputError(
+            f"{where}: cannot read {text!r}; compare with ==, and quote text"
+        ) from None
 
 
-def compute(node: ast.expr, variable: Callable[[str], Any], call: Callable[[str, list], Any]) -> Any:
+def compute(
+    node: ast.expr, variable: Callable[[str], Any], call: Callable[[str, list], Any]
+) -> Any:
     """The value of an expression for all arcs at once. Raises ValueError or TypeError."""
 
     def value(node: ast.expr) -> Any:
@@ -104,7 +110,9 @@ def compute(node: ast.expr, variable: Callable[[str], Any], call: Callable[[str,
 
     def compare(left: ast.expr, op: ast.cmpop, right: ast.expr) -> Any:
         if isinstance(op, ast.In | ast.NotIn) and isinstance(right, ast.Tuple | ast.List):
-            found = reduce(np.logical_or, (compare(left, ast.Eq(), e) for e in right.elts), np.False_)
+            found = reduce(
+                np.logical_or, (compare(left, ast.Eq(), e) for e in right.elts), np.False_
+            )
             return found if isinstance(op, ast.In) else ~found
         if type(op) not in _OPERATORS:
             raise ValueError("compare with ==, !=, <, <=, >, >= or `in (...)`")

@@ -74,7 +74,9 @@ class Rules(Weighting):
     def from_text(cls, text: str, list_name: str | None = None, source: str = "<rules>") -> "Rules":
         names = list(parse_rules(text, source))
         if list_name not in names and (list_name or len(names) > 1):
-            raise InputError(f"{source}: choose a list, as in rules:FILE#NAME, from {', '.join(names)}")
+            raise InputError(
+                f"{source}: choose a list, as in rules:FILE#NAME, from {', '.join(names)}"
+            )
         return cls(text=text, list=list_name or names[0], source=source)
 
     @property
@@ -88,7 +90,9 @@ class Rules(Weighting):
         @cache
         def variable(name: str) -> Any:
             if name not in _VARIABLES:
-                raise ValueError(f"unknown name {name!r}; quote text, or use {', '.join(_VARIABLES)}")
+                raise ValueError(
+                    f"unknown name {name!r}; quote text, or use {', '.join(_VARIABLES)}"
+                )
             return _VARIABLES[name](candidates)
 
         ranks = np.zeros(len(candidates))
@@ -102,7 +106,9 @@ class Rules(Weighting):
             undecided &= ~applies
         return ranks
 
-    def _apply(self, rule: Rule, variable: Callable, candidates: Candidates) -> tuple[np.ndarray, np.ndarray]:
+    def _apply(
+        self, rule: Rule, variable: Callable, candidates: Candidates
+    ) -> tuple[np.ndarray, np.ndarray]:
         call = partial(self._call, candidates)
         try:
             with np.errstate(all="ignore"):
@@ -117,8 +123,14 @@ class Rules(Weighting):
     def _call(self, candidates: Candidates, name: str, arguments: list) -> Any:
         if name in ("voted", "prob", "accuracy"):
             members = candidates.members
-            if len(arguments) != 1 or not isinstance(arguments[0], str) or arguments[0] not in members:
-                raise ValueError(f"{name}() takes one member's name in quotes: {', '.join(members)}")
+            if (
+                len(arguments) != 1
+                or not isinstance(arguments[0], str)
+                or arguments[0] not in members
+            ):
+                raise ValueError(
+                    f"{name}() takes one member's name in quotes: {', '.join(members)}"
+                )
             member = members.index(arguments[0])
             if name != "accuracy":
                 return candidates.support[:, member, CHOSEN if name == "voted" else ARC]

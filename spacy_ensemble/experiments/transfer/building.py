@@ -15,8 +15,13 @@ from spacy_ensemble.blending.votes import Ballot, Vote
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.assembly import install_members, learn_text_components, with_vectors
 from spacy_ensemble.experiments.jobs import build_pipeline, predict_members
-from spacy_ensemble.experiments.presets import ANY_LANGUAGE, language_code, restricted, usable_language
-from spacy_ensemble.experiments.training import TrainingOptions, Workshop, save_pipeline, working_folder
+from spacy_ensemble.experiments.presets import ANY_LANGUAGE, restricted, usable_language
+from spacy_ensemble.experiments.training import (
+    TrainingOptions,
+    Workshop,
+    save_pipeline,
+    working_folder,
+)
 from spacy_ensemble.experiments.transfer.similarity import Wals
 from spacy_ensemble.experiments.transfer.sources import read_sources, universal
 from spacy_ensemble.experiments.transfer.strategies import (
@@ -33,6 +38,7 @@ from spacy_ensemble.files import PathLike
 from spacy_ensemble.pipeline.corpus import TrainingData
 from spacy_ensemble.pipeline.docbins import read_treebank
 from spacy_ensemble.treebank import NO_HEAD, Column, Sentence
+from spacy_ensemble.treebank.folders import language_code
 from spacy_ensemble.treebank.partitions import assign_folds
 
 logger = logging.getLogger(__name__)
@@ -78,10 +84,14 @@ def transfer(
     trees, tagged = _read_target(target)
     language = target.language or language_code(target.sample or target.tagged or "")
     if not language:
-        raise InputError("the file name does not tell the language, which must not be a source; give --lang")
+        raise InputError(
+            "the file name does not tell the language, which must not be a source; give --lang"
+        )
     if len(trees) < 2 and strategy not in (None, *_NEED_NO_TREES):
         raise InputError(f"the strategy {strategy} needs a --sample of at least two trees")
-    with working_folder(output, [target.sample, target.tagged, *library.folders], options) as folder:
+    with working_folder(
+        output, [target.sample, target.tagged, *library.folders], options
+    ) as folder:
         workshop, strategies = open_library(library, language, options, folder)
         tagger = _train_tagger(workshop, [*trees, *tagged]) if target.with_tagger else None
         sample = with_vectors(workshop.nlp, trees) if trees else TrainingData([])
@@ -98,30 +108,48 @@ def transfer(
     columns = {
         "kl_pos": strategies.divergences([*trees, *tagged]),
         "wals_distance": strategies.distances,
-        "sample_las": [None] * len(strategies.names) if votes is None else source_las(votes, Vote.from_sentences(trees)).tolist(),
+        "sample_las": [None] * len(strategies.names)
+        if votes is None
+        else source_las(votes, Vote.from_sentences(trees)).tolist(),
     }
-    members = {name: {key: values[row] for key, values in columns.items()} for row, name in enumerate(strategies.names)}
+    members = {
+        name: {key: values[row] for key, values in columns.items()}
+        for row, name in enumerate(strategies.names)
+    }
     total = sum(voter.weight for voter in plan.values())
     for name in dict.fromkeys([*members, *plan]):
         members.setdefault(name, {})["weight"] = plan[name].weight / total if name in plan else 0.0
-    return TransferResult(choice, dict(sorted(members.items(), key=lambda row: -row[1]["weight"])), expected)
+    return TransferResult(
+        choice, dict(sorted(members.items(), key=lambda row: -row[1]["weight"])), expected
+    )
 
 
-def open_library(library: SourceLibrary, language: str, options: TrainingOptions, folder: Path) -> tuple[Workshop, Strategies]:
+def open_library(
+    library: SourceLibrary, language: str, options: TrainingOptions, folder: Path
+) -> tuple[Workshop, Strategies]:
     """Trains the sources that the cache lacks."""
     sources = read_sources(library.folders, language)
     wals = Wals(library.wals) if library.wals else None
     overrides = dict(options.overrides)
     if library.transformer:
         overrides["nlp.pipeline"] = [_TRANSFORMER, _TAGGER, SOURCE, MONOLINGUAL, "ensemble_blender"]
-        overrides[f"components.{_TRANSFORMER}"] = {"factory": _TRANSFORMER, "model": library.transformer}
+        overrides[f"components.{_TRANSFORMER}"] = {
+            "factory": _TRANSFORMER,
+            "model": library.transformer,
+        }
         for kind in (SOURCE, MONOLINGUAL):
             overrides[f"components.{kind}.model.tok2vec.vectors"] = "tensor"
             overrides[f"components.{kind}.model.tok2vec.vector_width"] = 128
-    workshop = Workshop(ANY_LANGUAGE, replace(options, overrides=overrides, stack_on="gold"), folder)
-    cache = library.cache or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "spacy-ensemble")
+    workshop = Workshop(
+        ANY_LANGUAGE, replace(options, overrides=overrides, stack_on="gold"), folder
+    )
+    cache = library.cache or Path(
+        os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "spacy-ensemble"
+    )
     config = workshop.trainer.config.copy()
-    config["training"]["max_epochs"] = min(config["training"]["max_epochs"], config["transfer"]["source_epochs"])
+    config["training"]["max_epochs"] = min(
+        config["training"]["max_epochs"], config["transfer"]["source_epochs"]
+    )
     keeper = replace(workshop.trainer, config=config, folder=Path(cache))
     return workshop, Strategies(workshop.nlp, workshop.trainer, keeper, sources, wals, language)
 
@@ -130,10 +158,14 @@ def _read_target(target: Target) -> tuple[list[Sentence], list[Sentence]]:
     """The trees, and the sentences with tags alone."""
     if not (target.sample or target.tagged):
         raise InputError("give a --sample of trees, or --tagged text, in the target language")
-    sample, tagged = (read_treebank(path, partial=True) if path else [] for path in (target.sample, target.tagged))
+    sample, tagged = (
+        read_treebank(path, partial=True) if path else [] for path in (target.sample, target.tagged)
+    )
     for sentence in (*sample, *tagged):
         if set(sentence[Column.UPOS]) == {"_"}:
-            raise InputError(f"{sentence.where()}: transfer needs UPOS tags, and this sentence has none")
+            raise InputError(
+                f"{sentence.where()}: transfer needs UPOS tags, and this sentence has none"
+            )
     trees = [sentence for sentence in sample if NO_HEAD not in sentence.heads]
     return universal(trees), _without_trees(tagged + [s for s in sample if NO_HEAD in s.heads])
 
@@ -149,7 +181,9 @@ def _train_tagger(workshop: Workshop, sentences: Sequence[Sentence]) -> bytes:
     return workshop.trainer.train(TrainingData(_without_trees(sentences)), [_TAGGER])[_TAGGER]
 
 
-def _with_predicted_tags(workshop: Workshop, sample: TrainingData, tagged: list[Sentence]) -> TrainingData:
+def _with_predicted_tags(
+    workshop: Workshop, sample: TrainingData, tagged: list[Sentence]
+) -> TrainingData:
     """The sample as tagged by taggers that did not see it."""
     bare = _without_trees(sample.sentences)
     if tagged:
@@ -157,7 +191,9 @@ def _with_predicted_tags(workshop: Workshop, sample: TrainingData, tagged: list[
         install_members(nlp, {_TAGGER: _train_tagger(workshop, tagged)})
         predicted = predict_members(nlp, TrainingData(bare))
     else:
-        predicted = workshop.trainer.jackknife(TrainingData(bare), [_TAGGER], assign_folds(len(bare), min(_FOLDS, len(bare))))
+        predicted = workshop.trainer.jackknife(
+            TrainingData(bare), [_TAGGER], assign_folds(len(bare), min(_FOLDS, len(bare)))
+        )
     return replace(sample, sentences=predicted[_TAGGER])
 
 
@@ -167,9 +203,16 @@ def _cross_validate(
     folds = np.array(assign_folds(len(sample.sentences), min(_FOLDS, len(sample.sentences))))
     votes = strategies.source_votes(sample)
     votes_in_use = votes if as_in_use is sample else strategies.source_votes(as_in_use)
-    trials = [(name, folds == fold) for name in get_args(Strategy) for fold in range(folds.max() + 1)]
+    trials = [
+        (name, folds == fold) for name in get_args(Strategy) for fold in range(folds.max() + 1)
+    ]
     logger.info("Cross-validating on %d trees", len(folds))
-    plans = strategies.trained([strategies.plan(name, sample.select(~held), votes.select(~held), tagged) for name, held in trials])
+    plans = strategies.trained(
+        [
+            strategies.plan(name, sample.select(~held), votes.select(~held), tagged)
+            for name, held in trials
+        ]
+    )
     truths: dict[str, list[Truth]] = {}
     for (name, held), plan in zip(trials, plans, strict=True):
         ballot: Ballot = strategies.ballot(plan, as_in_use.select(held), votes_in_use.select(held))
@@ -183,7 +226,11 @@ def _choose(expected: dict[str, dict[str, float]], words: int) -> Strategy:
     if not expected:
         return "rz15"
     best: Any = max(expected, key=lambda name: expected[name]["las"])
-    return best if expected[best]["las"] - expected["combined"]["las"] > 50 / words**0.5 else "combined"
+    return (
+        best
+        if expected[best]["las"] - expected["combined"]["las"] > 50 / words**0.5
+        else "combined"
+    )
 
 
 def _assemble(workshop: Workshop, plan: Plan, tagger: bytes | None, language: str) -> Any:
@@ -193,6 +240,9 @@ def _assemble(workshop: Workshop, plan: Plan, tagger: bytes | None, language: st
     components |= {name: components[voter.kind] for name, voter in plan.items()}
     before = [_TRANSFORMER] * (_TRANSFORMER in components) + [_TAGGER] * (tagger is not None)
     nlp: Any = build_pipeline(restricted(config, [*before, *plan, "ensemble_blender"]))
-    install_members(nlp, {name: voter.model for name, voter in plan.items()} | ({_TAGGER: tagger} if tagger else {}))  # type: ignore[arg-type]
+    install_members(
+        nlp,
+        {name: voter.model for name, voter in plan.items()} | ({_TAGGER: tagger} if tagger else {}),
+    )  # type: ignore[arg-type]
     nlp.get_pipe("ensemble_blender").blender = blender_of(plan)
     return nlp

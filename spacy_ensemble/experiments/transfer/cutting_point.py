@@ -11,13 +11,13 @@ from spacy_ensemble.blending.fitting import attachment_scores
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.assembly import with_vectors
-from spacy_ensemble.experiments.presets import language_code
 from spacy_ensemble.experiments.training import TrainingOptions
 from spacy_ensemble.experiments.transfer.building import SourceLibrary, open_library
 from spacy_ensemble.experiments.transfer.sources import universal
 from spacy_ensemble.experiments.transfer.strategies import Strategy, blend
 from spacy_ensemble.files import PathLike
 from spacy_ensemble.pipeline.docbins import read_treebank
+from spacy_ensemble.treebank.folders import language_code
 
 _CURVES: tuple[Strategy, ...] = ("mono", "tgtlas", "combined")
 
@@ -29,7 +29,12 @@ class Curves:
 
 
 def cutting_point(
-    library: SourceLibrary, train: PathLike, dev: PathLike, sizes: Sequence[int], folder: Path, options: TrainingOptions
+    library: SourceLibrary,
+    train: PathLike,
+    dev: PathLike,
+    sizes: Sequence[int],
+    folder: Path,
+    options: TrainingOptions,
 ) -> Curves:
     """Both files' own UPOS tags are used."""
     language = options.lang or language_code(train)
@@ -45,7 +50,9 @@ def cutting_point(
     for count in sorted({max(2, sum(total <= size for total in totals)) for size in sizes}):
         sample = with_vectors(workshop.nlp, trees[:count])
         votes = strategies.source_votes(sample)
-        plans |= {(name, sample.words): strategies.plan(name, sample, votes, []) for name in _CURVES}
+        plans |= {
+            (name, sample.words): strategies.plan(name, sample, votes, []) for name in _CURVES
+        }
     las: dict[str, dict[int, float]] = {name: {} for name in _CURVES}
     for (name, words), plan in zip(plans, strategies.trained(list(plans.values())), strict=True):
         tree = blend(plan, strategies.ballot(plan, held_out, known))

@@ -36,7 +36,9 @@ def kl_pos(target: Trigrams, source: Trigrams) -> float:
     """Rosa and Žabokrtský's (2015) divergence of tag trigrams, with the source smoothed."""
     target_total, source_total = target.total(), source.total() + _SMOOTHING * _POSSIBLE_TRIGRAMS
     return sum(
-        count / target_total * math.log(count / target_total * source_total / (source[trigram] + _SMOOTHING))
+        count
+        / target_total
+        * math.log(count / target_total * source_total / (source[trigram] + _SMOOTHING))
         for trigram, count in target.items()
     )
 
@@ -61,7 +63,9 @@ class Wals:
 
     def __init__(self, folder: PathLike) -> None:
         values: dict[str, dict[str, str]] = defaultdict(dict)
-        for language, feature, value in _columns(Path(folder, "values.csv"), "Language_ID", "Parameter_ID", "Value"):
+        for language, feature, value in _columns(
+            Path(folder, "values.csv"), "Language_ID", "Parameter_ID", "Value"
+        ):
             values[language][feature] = value
         entries = _columns(Path(folder, "languages.csv"), "ID", "ISO_codes")
         # Of several entries with one code, the best described one comes last and stays.
@@ -91,6 +95,8 @@ def _columns(path: Path, *names: str) -> Iterator[list[str]]:
     with open_text(path) as stream:
         rows = csv.DictReader(stream, restval="")
         if missing := [name for name in names if name not in (rows.fieldnames or ())]:
-            raise InputError(f"{path}:1: not a WALS CLDF table; no comma-separated column {missing[0]}")
+            raise InputError(
+                f"{path}:1: not a WALS CLDF table; no comma-separated column {missing[0]}"
+            )
         for row in rows:
             yield [row[name] for name in names]

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.experiments.presets import language_code
 from spacy_ensemble.files import PathLike
 from spacy_ensemble.pipeline.docbins import read_treebank
 from spacy_ensemble.treebank import Column, Sentence, base_label
-from spacy_ensemble.treebank.folders import conll_files
+from spacy_ensemble.treebank.folders import conll_files, language_code
 
 _MOST_WORDS = 30_000  # tag sequences alone have little more to teach
 
@@ -35,7 +34,9 @@ def read_sources(folders: Sequence[PathLike], target_language: str) -> list[Sour
             if files and (language_code(files[0]) or name) != target_language:
                 sentences = [sentence for file in files for sentence in read_treebank(file)]
                 step = 1 + sum(map(len, sentences)) // _MOST_WORDS
-                sources[name] = Source(name, language_code(files[0]) or name, universal(sentences[::step]))
+                sources[name] = Source(
+                    name, language_code(files[0]) or name, universal(sentences[::step])
+                )
     if not sources:
         raise InputError(f"no treebank of another language in {', '.join(map(str, folders))}")
     return list(sources.values())

@@ -67,7 +67,9 @@ class Strategies:
             if not is_finished(job, library.folder):
                 (job,) = library.jobs(with_vectors(nlp, source.sentences), [SOURCE])
             jobs.append(replace(job, title=source.name))
-        self._models = [result[SOURCE] for result in run_jobs(jobs, library.folder, library.workers)]
+        self._models = [
+            result[SOURCE] for result in run_jobs(jobs, library.folder, library.workers)
+        ]
 
     def divergences(self, tagged: Sequence[Sentence]) -> list[float]:
         target = tag_trigrams(tagged)
@@ -76,10 +78,18 @@ class Strategies:
     def source_votes(self, data: TrainingData) -> Ballot:
         return self.ballot(self._of_sources(np.ones(len(self.names))), data)
 
-    def plan(self, strategy: Strategy, sample: TrainingData, votes: Ballot | None, tagged: Sequence[Sentence]) -> Plan:
+    def plan(
+        self,
+        strategy: Strategy,
+        sample: TrainingData,
+        votes: Ballot | None,
+        tagged: Sequence[Sentence],
+    ) -> Plan:
         """`votes` are the sources' on the sample; `tagged` is target text without trees."""
         if strategy == "mono":
-            return {MONOLINGUAL: Voter(MONOLINGUAL, 1.0, self._trainer.jobs(sample, [MONOLINGUAL])[0])}
+            return {
+                MONOLINGUAL: Voter(MONOLINGUAL, 1.0, self._trainer.jobs(sample, [MONOLINGUAL])[0])
+            }
         divergences = self.divergences([*sample.sentences, *tagged])
         if strategy == "rz15":
             return self._of_sources(rz15_weights(divergences))
@@ -91,19 +101,44 @@ class Strategies:
         ranks = np.argsort(np.argsort(-accuracy, kind="stable"))
         if strategy == "tgtlas":
             options = [self._of_sources(accuracy * (ranks < n)) for n in range(1, len(ranks) + 1)]
-            return max(options, key=lambda plan: Truth.of_tree(gold, blend(plan, votes)).labelled.sum())
-        plan = {name: self._tuned(voter, sample) for name, voter in self._of_sources(accuracy**2 * (ranks < _TUNED_SOURCES)).items()}
+            return max(
+                options, key=lambda plan: Truth.of_tree(gold, blend(plan, votes)).labelled.sum()
+            )
+        plan = {
+            name: self._tuned(voter, sample)
+            for name, voter in self._of_sources(accuracy**2 * (ranks < _TUNED_SOURCES)).items()
+        }
         if strategy == "combined":
             weight = sample.words / _HALF_TRUST_WORDS
-            plan[MONOLINGUAL] = replace(self.plan("mono", sample, votes, tagged)[MONOLINGUAL], weight=weight)
+            plan[MONOLINGUAL] = replace(
+                self.plan("mono", sample, votes, tagged)[MONOLINGUAL], weight=weight
+            )
         return plan
 
     def trained(self, plans: Sequence[Plan]) -> list[Plan]:
         """Runs all the plans' training side by side."""
-        jobs = {v.model.key: v.model for plan in plans for v in plan.values() if isinstance(v.model, Job)}
-        results = dict(zip(jobs, run_jobs(list(jobs.values()), self._trainer.folder, self._trainer.workers, quiet=True), strict=True))
+        jobs = {
+            v.model.key: v.model
+            for plan in plans
+            for v in plan.values()
+            if isinstance(v.model, Job)
+        }
+        results = dict(
+            zip(
+                jobs,
+                run_jobs(
+                    list(jobs.values()), self._trainer.folder, self._trainer.workers, quiet=True
+                ),
+                strict=True,
+            )
+        )
         return [
-            {name: replace(v, model=results[v.model.key][v.kind]) if isinstance(v.model, Job) else v for name, v in plan.items()}
+            {
+                name: replace(v, model=results[v.model.key][v.kind])
+                if isinstance(v.model, Job)
+                else v
+                for name, v in plan.items()
+            }
             for plan in plans
         ]
 
@@ -123,7 +158,9 @@ class Strategies:
         shares = weights / weights.sum()
         least = min(_LEAST_SHARE, shares.max())
         voters = zip(self.names, shares.tolist(), self._models, strict=True)
-        return {name: Voter(SOURCE, share, model) for name, share, model in voters if share >= least}
+        return {
+            name: Voter(SOURCE, share, model) for name, share, model in voters if share >= least
+        }
 
     def _tuned(self, voter: Voter, sample: TrainingData) -> Voter:
         assert isinstance(voter.model, bytes)
@@ -135,11 +172,16 @@ class Strategies:
 
 
 def source_las(votes: Ballot, gold: Vote) -> np.ndarray:
-    return np.array([100 * Truth.of_tree(gold, vote).labelled.mean() for vote in votes.votes.values()])
+    return np.array(
+        [100 * Truth.of_tree(gold, vote).labelled.mean() for vote in votes.votes.values()]
+    )
 
 
 def blender_of(plan: Plan) -> Blender:
-    return Blender(GivenWeights(weights={name: voter.weight for name, voter in plan.items()}), members=tuple(plan))
+    return Blender(
+        GivenWeights(weights={name: voter.weight for name, voter in plan.items()}),
+        members=tuple(plan),
+    )
 
 
 def blend(plan: Plan, votes: Ballot) -> Vote:

@@ -1,0 +1,20 @@
+from typing import Annotated
+
+from typer import Argument, Option
+
+from spacy_ensemble.cli.console import OutputFolder, say
+
+
+def fetch(
+    treebank: Annotated[str, Argument(help="A folder, or a name such as UD_Turkish-IMST.")],
+    output: OutputFolder,
+    repositories: Annotated[
+        str, Option(help="The git URL that names are added to.")
+    ] = "https://github.com/UniversalDependencies",
+    tag: Annotated[str, Option(help="The release to fetch.")] = "r2.15",
+) -> None:
+    """Copy or download a UD treebank as train, dev and test files."""
+    from spacy_ensemble.experiments import fetching
+
+    sizes = fetching.fetch(treebank, output, repositories, tag)["sentences"]
+    say("Sentences: " + ", ".join(f"{count:,} {part}" for part, count in sizes.items()))

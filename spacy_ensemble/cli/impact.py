@@ -1,0 +1,35 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from spacy_ensemble.cli.console import AsJson, Gold, OutputPage, say, show_json
+from spacy_ensemble.cli.options import Jobs
+
+
+def impact(
+    model: Annotated[str, Argument(help="A trained pipeline.")],
+    gold: Gold,
+    output: OutputPage,
+    member: Annotated[str | None, Option(help="Default: the first parser.")] = None,
+    sentences: Annotated[int, Option(min=1, help="How many of GOLD's sentences to use.")] = 200,
+    ablate: Annotated[
+        Path | None, Option(help="Retrain on this treebank with positions hidden.")
+    ] = None,
+    hide: Annotated[
+        list[str] | None, Option(help="A position such as s0L; may be repeated.")
+    ] = None,
+    trees: Annotated[int, Option(min=2, help="How many trees to retrain on.")] = 200,
+    epochs: Annotated[int, Option(min=1, help="For retraining.")] = 10,
+    jobs: Jobs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show which words influence a member's vectors and decisions."""
+    from spacy_ensemble.experiments.impact import Ablation, write_impact
+    from spacy_ensemble.experiments.workers import Workers
+
+    ablation = ablate and Ablation(ablate, hide or Ablation.positions, trees, epochs, Workers(jobs))
+    figures = write_impact(model, gold, output, member, sentences, ablation)
+    if as_json:
+        show_json(figures)
+    say(f"Wrote {output}")

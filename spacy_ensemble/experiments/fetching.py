@@ -1,0 +1,69 @@
+"""Finds a treebank's files in a local folder or in a git repository."""
+
+import os
+import re
+import subprocess
+import tempfile
+from itertools import chain
+from pathlib import Path
+
+from spacy_ensemble.errors import InputError
+from spacy_ensemble.files import (
+    PathLike,
+    refuse_overwrite,
+    replacing,
+    require_replaceable,
+    write_json,
+)
+from spacy_ensemble.treebank import Sentence, read_trees, write_sentences
+from spacy_ensemble.treebank.folders import SUMMARY_FILE, conll_files, language_code
+from spacy_ensemble.treebank.partitions import hold_out
+
+
+def fetch(treebank: str, output: PathLike, repositories: str, tag: str) -> dict:
+    """Write `train.conllu`, `dev.conllu` and `test.conllu`; a missing part is cut from the first.
+
+    `treebank` is a folder, or a name such as `UD_Turkish-IMST`. Returns the language and sizes.
+    """
+    refuse_overwrite(output, [treebank])
+    require_replaceable(output, SUMMARY_FILE)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (
+            Path(treebank)
+            if Path(treebank).is_dir()
+            else _clone(treebank, repositories, tag, scratch)
+        )
+        files = {
+            part: [f for f in conll_files(folder) if part in re.split(r"[\W_]", f.name)]
+            for part in ("train", "dev", "test")
+        }
+        if not files["train"]:
+            raise InputError(
+                f"{treebank}: no training file, such as xx_name-ud-train.conllu; `transfer` needs none"
+            )
+        parts: dict[str, list[Sentence]] = {
+            part: list(chain(*map(read_trees, own))) for part, own in files.items()
+        }
+    for part in ("test", "dev"):
+        if not parts[part]:
+            parts["train"], parts[part] = hold_out(parts["train"])
+    code = language_code(files["train"][0])
+    summary = {"lang": code, "sentences": {part: len(own) for part, own in parts.items()}}
+    with replacing(output) as draft:
+        for part, sentences in parts.items():
+            write_sentences(sentences, draft / f"{part}.conllu")
+        write_json(summary, draft / SUMMARY_FILE)
+    return summary
+
+
+def _clone(name: str, repositories: str, tag: str, scratch: str) -> Path:
+    if not re.fullmatch(r"UD_[\w-]+", name):
+        raise InputError(f"{name}: neither a folder nor a treebank's name, such as UD_Turkish-IMST")
+    url = f"{repositories.rstrip('/')}/{name}"
+    command = ["git", "clone", "--quiet", "--depth=1", f"--branch={tag}", "--", url, scratch]
+    result = subprocess.run(
+        command, capture_output=True, text=True, env={**os.environ, "GIT_TERMINAL_PROMPT": "0"}
+    )
+    if result.returncode:
+        raise InputError(f"cannot fetch {url} at {tag}: {' '.join(result.stderr.split())}")
+    return Path(scratch)

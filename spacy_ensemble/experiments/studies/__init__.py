@@ -1,0 +1,1 @@
+"""Comparisons of parser designs, each ending in a table."""

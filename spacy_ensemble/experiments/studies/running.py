@@ -1,0 +1,118 @@
+"""Trains and scores the variants of a study, from several seeds."""
+
+import statistics
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from scipy.stats import ranksums
+
+from spacy_ensemble.blending.blender import Blender
+from spacy_ensemble.blending.candidates import Truth
+from spacy_ensemble.blending.fitting import attachment_scores
+from spacy_ensemble.blending.votes import Vote
+from spacy_ensemble.experiments.assembly import collect_votes, install_members
+from spacy_ensemble.experiments.jobs import build_pipeline
+from spacy_ensemble.experiments.presets import load_preset, restricted
+from spacy_ensemble.experiments.trainer import StackOn, Trainer, run_jobs
+from spacy_ensemble.experiments.workers import Workers
+from spacy_ensemble.pipeline.corpus import TrainingData
+from spacy_ensemble.treebank import Sentence
+
+_SEEDS_FOR_A_TEST = 6
+
+
+@dataclass(frozen=True)
+class Variant:
+    components: dict[str, dict[str, Any]]  # config blocks, in pipeline order
+    voters: Sequence[str] = ()  # blended with equal votes; default: the last component alone
+    baseline: str | None = None  # the variant that it is tested against
+    stack_on: StackOn = "jackknife"  # "gold" feeds gold trees when scoring, too
+
+
+@dataclass(frozen=True)
+class Setup:
+    train: Sequence[Sentence]
+    test: Sequence[Sentence]
+    folder: Path  # trained members are shared between variants, studies and runs
+    seeds: int = 1
+    overrides: dict[str, Any] = field(default_factory=dict)
+    workers: Workers = Workers()
+
+
+@dataclass(frozen=True)
+class Run:
+    tree: Vote
+    uas: float
+    las: float
+    words_per_second: float  # of all the variant's components
+
+
+def run_variants(variants: dict[str, Variant], setup: Setup) -> dict[str, list[Run]]:
+    trainers = {
+        (name, seed): trainer_for(variant, seed, setup)
+        for name, variant in variants.items()
+        for seed in range(setup.seeds)
+    }
+    jobs = {key: trainer.jobs(TrainingData(setup.train)) for key, trainer in trainers.items()}
+    results = iter(
+        run_jobs([job for own in jobs.values() for job in own], setup.folder, setup.workers)
+    )
+    runs: dict[str, list[Run]] = {name: [] for name in variants}
+    for (name, seed), own in jobs.items():
+        members = {member: weights for _ in own for member, weights in next(results).items()}
+        runs[name].append(_score(variants[name], trainers[name, seed], members, setup.test))
+    return runs
+
+
+def summarise(
+    variants: dict[str, Variant], runs: dict[str, list[Run]]
+) -> Iterator[tuple[str, dict[str, float]]]:
+    """Means and deviations; with six seeds, Wilcoxon's rank-sum test against the baseline."""
+    for name, own in runs.items():
+        las = [run.las for run in own]
+        row = {"uas": statistics.mean(run.uas for run in own), "las": statistics.mean(las)}
+        if len(las) > 1:
+            row["deviation"] = statistics.stdev(las)
+        if baseline := [run.las for run in runs.get(variants[name].baseline or "", ())]:
+            row["gain"] = row["las"] - statistics.mean(baseline)
+            if len(las) >= _SEEDS_FOR_A_TEST:
+                row["p_value"] = float(ranksums(las, baseline).pvalue)
+        yield (
+            name,
+            row
+            | {
+                "words_per_second": round(
+                    statistics.median(run.words_per_second for run in own), -2
+                )
+            },
+        )
+
+
+def trainer_for(variant: Variant, seed: int, setup: Setup) -> Trainer:
+    layout = {"components": variant.components, "nlp.pipeline": list(variant.components)}
+    config = load_preset("ensemble", layout | setup.overrides | {"training.seed": seed})
+    return Trainer(config, setup.folder, setup.workers, variant.stack_on)
+
+
+def _score(
+    variant: Variant, trainer: Trainer, members: dict[str, bytes], test: Sequence[Sentence]
+) -> Run:
+    names, data = list(variant.components), TrainingData(test)
+    if variant.stack_on == "gold":
+        names = names[-1:]
+        data = trainer.with_features(data, names)
+    nlp = build_pipeline(restricted(trainer.config, names))
+    install_members(nlp, {name: members[name] for name in names})
+    voters = variant.voters or names[-1:]
+    collect_votes(nlp, data)  # loads the compiled code, and the words into the vocabulary
+    docs = data.inputs(nlp.vocab).docs
+    started = time.process_time()
+    list(nlp.pipe(docs))
+    seconds = time.process_time() - started
+    ballot = collect_votes(nlp, data)[1].among(voters)
+    tree = Blender().blend(ballot) if len(voters) > 1 else ballot.votes[voters[0]]
+    scores = attachment_scores([Truth.of_tree(Vote.from_sentences(test), tree)])
+    return Run(tree, scores["uas"], scores["las"], data.words / seconds)
