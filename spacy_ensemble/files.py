@@ -19,6 +19,7 @@ PathLike = str | os.PathLike[str]
 
 FORMAT_VERSION = 1
 STANDARD_STREAM = "-"
+_MANIFEST = ".contents.json"
 
 
 @contextmanager
@@ -63,16 +64,24 @@ def replacing(path: PathLike) -> Iterator[Path]:
         draft = Path(scratch, "new", target.name)
         draft.parent.mkdir()
         yield draft
-        if target.is_dir() and draft.is_dir():
-            shutil.move(target, Path(scratch, "old"))
+        if draft.is_dir():
+            write_json(_contents(draft), draft / _MANIFEST)
+            if target.is_dir():
+                shutil.move(target, Path(scratch, "old"))
         os.replace(draft, target)
 
 
-def require_replaceable(folder: PathLike, marker: str) -> None:
-    """Raise unless `folder` is new, empty, or an earlier result, known by its `marker` file."""
+def require_replaceable(folder: PathLike) -> None:
+    """Raise unless `folder` is new, empty, or holds only what `replacing` wrote there."""
     path = Path(folder)
-    if path.exists() and not (path / marker).exists() and (path.is_file() or any(path.iterdir())):
+    manifest = path / _MANIFEST
+    ours = json.loads(manifest.read_bytes()) if manifest.is_file() else []
+    if path.is_file() or set(_contents(path)) - {_MANIFEST, *ours}:
         raise InputError(f"{folder}: holds other files; choose a new or empty folder")
+
+
+def _contents(folder: Path) -> list[str]:
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*"))
 
 
 @contextmanager

@@ -1,8 +1,15 @@
+import json
 import os
+import subprocess
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from toy import QUICK, toy_treebank
 from typer.testing import CliRunner
+
+from spacy_ensemble.treebank import write_sentences
 
 
 @pytest.fixture(scope="session")
@@ -24,5 +31,51 @@ def cli():
         result = CliRunner().invoke(app, arguments, input=stdin, catch_exceptions=False)
         assert result.exit_code == status, result.stderr
         return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def toy_files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("UD_Toy")
+    files = {part: folder / f"en_toy-ud-{part}.conllu" for part in ("train", "dev", "test")}
+    for seed, (path, size) in enumerate(zip(files.values(), (150, 40, 40), strict=True)):
+        write_sentences(toy_treebank(size, seed), path)
+    return SimpleNamespace(folder=folder, **files)
+
+
+@pytest.fixture(scope="session")
+def toy_model(cli, toy_files, tmp_path_factory):
+    """The default preset, trained on the toy language."""
+    folder = tmp_path_factory.mktemp("model") / "toy"
+    cli("train", toy_files.train, "--dev", toy_files.dev, "-o", folder, *QUICK)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def nlp(toy_model):
+    """Shared by all tests, so they must not change it."""
+    import spacy
+
+    return spacy.load(toy_model)
+
+
+@pytest.fixture(scope="session")
+def las(cli):
+    def score(gold, predicted):
+        (scores,) = json.loads(cli("evaluate", gold, predicted, "--json").stdout).values()
+        return scores["las"]
+
+    return score
+
+
+@pytest.fixture(scope="session")
+def validate():
+    """The official validator, at level 2."""
+
+    def run(path, lang="en"):
+        command = [Path(sys.executable).with_name("udvalidate"), "--lang", lang, "--level", "2"]
+        result = subprocess.run([*command, path], capture_output=True, text=True)
+        assert result.returncode == 0, result.stdout + result.stderr
 
     return run

@@ -1,5 +1,6 @@
 """Cuts input files into pieces of work whose size does not depend on the corpus."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -40,7 +41,8 @@ Chunk = list[Sentence] | list[Passage]
 
 def read_chunks(paths: Sequence[PathLike], input_format: InputFormat) -> Iterator[Chunk]:
     for path, name in zip(paths, member_names(paths), strict=True):
-        document = re.sub(r"[\s/\udc80-\udcff]+", "_", "stdin" if name == "-" else name)
+        name = "stdin" if name == "-" else os.fsencode(name).decode(errors="replace")
+        document = re.sub(r"[\s/]+", "_", name)
         with open_text(path) as stream:
             lines, found = _with_format(stream, path, input_format)
             if found == "conll":

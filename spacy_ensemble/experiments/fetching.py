@@ -26,7 +26,7 @@ def fetch(treebank: str, output: PathLike, repositories: str, tag: str) -> dict:
     `treebank` is a folder, or a name such as `UD_Turkish-IMST`. Returns the language and sizes.
     """
     refuse_overwrite(output, [treebank])
-    require_replaceable(output, SUMMARY_FILE)
+    require_replaceable(output)
     with tempfile.TemporaryDirectory() as scratch:
         folder = (
             Path(treebank)

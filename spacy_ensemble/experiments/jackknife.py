@@ -27,7 +27,7 @@ def jackknife(
 ) -> dict[str, dict[str, float]]:
     """Write `PARSER.conllu` and `tags/SUPERTAGGER.conllu`, and return the folds' mean scores."""
     options = options or TrainingOptions()
-    with working_folder(output, [treebank], options, SCORES_FILE) as folder:
+    with working_folder(output, [treebank], options) as folder:
         gold = read_treebank(treebank, partial=options.partial)
         assignment = assign_folds(
             len(gold), folds, partition, options.overrides.get("training.seed", 0)

@@ -142,13 +142,12 @@ def working_folder(
     output: PathLike,
     inputs: Sequence[PathLike | None],
     options: TrainingOptions,
-    marker: str = "config.cfg",
 ) -> Iterator[Path]:
     """Checks `output`, and yields a folder for finished members that outlives only a failure."""
     refuse_overwrite(
         output, [path for path in (*inputs, options.members_folder) if path is not None]
     )
-    require_replaceable(output, marker)
+    require_replaceable(output)
     if options.members_folder is not None:
         yield Path(options.members_folder)
         return

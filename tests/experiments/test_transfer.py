@@ -1,0 +1,83 @@
+import json
+from collections import Counter
+
+import pytest
+import spacy
+from toy import toy_treebank
+
+from spacy_ensemble.errors import InputError
+from spacy_ensemble.experiments.transfer.cutting_point import crossing_of
+from spacy_ensemble.experiments.transfer.similarity import Wals, agic17_weights, kl_pos
+from spacy_ensemble.treebank import Column, Sentence, write_sentences
+
+SHORT = "--set", "training.max_epochs=8", "--jobs", 1
+
+
+def mirrored(sentence):
+    mirror = Sentence.from_forms(sentence.forms[::-1])
+    mirror[Column.UPOS] = sentence[Column.UPOS][::-1]
+    mirror.set_tree([h and len(sentence) + 1 - h for h in sentence.heads[::-1]], sentence.labels[::-1])
+    return mirror
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory):
+    """A source like the target, one with the opposite word order, and the target's own treebank."""
+    folder = tmp_path_factory.mktemp("world")
+    trees = toy_treebank(80, 3)
+    write_sentences(trees, folder / "sources/UD_Near/de_x-ud-train.conllu")
+    write_sentences(map(mirrored, trees), folder / "sources/UD_Far/fi_x-ud-dev.conllu.gz")
+    write_sentences(trees, folder / "sources/UD_Same/en_x-ud-train.conllu")
+    write_sentences(toy_treebank(6, 4), folder / "en-ud-sample.conllu")
+    return folder
+
+
+@pytest.fixture
+def transfer(cli, world, tmp_path):
+    def run(*options):
+        sources = "--source", world / "sources", "--cache", world / "cache"
+        return json.loads(cli("transfer", *sources, "-o", tmp_path / "model", *SHORT, "--json", *options).stdout)
+
+    return run
+
+
+def test_transfer_decides_and_writes_an_ordinary_pipeline(cli, las, transfer, world, toy_files, tmp_path):
+    result = transfer("--sample", world / "en-ud-sample.conllu")
+    near, far = result["members"]["Near"], result["members"]["Far"]
+    assert "Same" not in result["members"] and len(result["strategies"]) == 6
+    assert near["kl_pos"] < far["kl_pos"] and near["weight"] > far["weight"]
+    cli("parse", tmp_path / "model", toy_files.test, "-o", tmp_path / "out.conllu")
+    assert las(toy_files.test, tmp_path / "out.conllu") > 85
+    assert "needs UPOS tags" in cli("parse", tmp_path / "model", "-", stdin="I saw it.", status=1).stderr
+    with pytest.raises(InputError, match="reads upos tags"):
+        spacy.load(tmp_path / "model")("I saw it.")
+
+
+def test_tagged_text_alone_gives_a_parser_for_raw_text(transfer, toy_files, tmp_path, world):
+    assert transfer("--tagged", toy_files.dev, "--tagger")["choice"] == "rz15"
+    assert len(list((world / "cache").iterdir())) == 2
+    doc = spacy.load(tmp_path / "model")("The dog likes the cats.")
+    assert [token.dep_ for token in doc] == ["det", "nsubj", "ROOT", "det", "obj", "punct"]
+
+
+def test_a_tagger_from_the_sample_alone_is_cross_validated_too(transfer, world):
+    write_sentences(toy_treebank(3, 4), sample := world / "en-ud-three.conllu")
+    result = transfer("--sample", sample, "--tagger")
+    assert result["strategies"]["tgtlas"]["las"] < result["members"]["Near"]["sample_las"] - 5
+
+
+def test_the_cutting_point_is_plotted(cli, world, toy_files, tmp_path):
+    options = "--source", world / "sources", "--cache", world / "cache", "--words", 20, "--words", 200, *SHORT
+    curves = json.loads(cli("cutting-point", toy_files.train, toy_files.test, *options, "-o", tmp_path / "x.html", "--json").stdout)
+    few, many = curves["las"]["mono"].values()
+    assert few < many and "<svg" in (tmp_path / "x.html").read_text()
+    assert crossing_of({100: 40, 400: 60}, {100: 50, 400: 50}) == 200
+    assert crossing_of({100: 40}, {100: 50}) is None
+
+
+def test_similarities(shared_data):
+    wals = Wals(shared_data / "wals")
+    assert wals.distance("sme", "fi") < wals.distance("sme", "zh") and wals.distance("zzz", "fi") is None
+    assert kl_pos(Counter({"abc": 9}), Counter({"abc": 10**6})) == pytest.approx(0, abs=1e-3)
+    near, far, unknown = agic17_weights([1, 1, 1], [0.1, 0.6, None])
+    assert near > unknown > far
