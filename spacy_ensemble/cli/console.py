@@ -23,6 +23,9 @@ Output = Annotated[
 ]
 OutputFolder = Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")]
 OutputPage = Annotated[Path, typer.Option("--output", "-o", help="The HTML file to write.")]
+WithMembers = Annotated[
+    bool, typer.Option("--members", help="Score the members that --votes recorded, too.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
 
 _DECIMALS = {

@@ -1,11 +1,17 @@
-from spacy_ensemble.cli.console import AsJson, Gold, OutputPage, Parses, say, show_json
+from spacy_ensemble.cli.console import AsJson, Gold, OutputPage, Parses, WithMembers, say, show_json
 
 
-def report(gold: Gold, predictions: Parses, output: OutputPage, as_json: AsJson = False) -> None:
+def report(
+    gold: Gold,
+    predictions: Parses,
+    output: OutputPage,
+    members: WithMembers = False,
+    as_json: AsJson = False,
+) -> None:
     """Write an error analysis of one or more parses as an HTML page."""
     from spacy_ensemble.reports.report import write_report
 
-    figures = write_report(gold, predictions, output)
+    figures = write_report(gold, predictions, output, members)
     if as_json:
         show_json(figures)
     say(f"Wrote {output}")

@@ -11,18 +11,27 @@ from spacy_ensemble.evaluation.calibration import (
 from spacy_ensemble.evaluation.significance import paired_p_value
 from spacy_ensemble.files import PathLike
 from spacy_ensemble.treebank import Sentence, read_sentences, read_trees
+from spacy_ensemble.treebank.annotations import member_parses
 from spacy_ensemble.treebank.parsebank import member_names
 
 Scores = dict[str, dict[str, float]]
 
 
-def evaluate(gold: PathLike, predictions: Sequence[PathLike]) -> Scores:
+def evaluate(gold: PathLike, predictions: Sequence[PathLike], with_members: bool = False) -> Scores:
     """Each file's scores by its name; see `score_systems`."""
-    systems = {
-        name: list(read_sentences(path))
-        for name, path in zip(member_names(predictions), predictions, strict=True)
-    }
-    return score_systems(read_trees(gold), systems)
+    return score_systems(read_trees(gold), read_systems(predictions, with_members))
+
+
+def read_systems(paths: Sequence[PathLike], with_members: bool) -> dict[str, list[Sentence]]:
+    """`with_members` adds the parses that `--votes` recorded in each file."""
+    systems = {}
+    for name, path in zip(member_names(paths), paths, strict=True):
+        sentences = list(read_sentences(path))
+        if with_members:
+            prefix = f"{name}: " if len(paths) > 1 else ""
+            systems |= {prefix + member: own for member, own in member_parses(sentences).items()}
+        systems[name] = sentences
+    return systems
 
 
 def score_systems(gold: Sequence[Sentence], systems: dict[str, list[Sentence]]) -> Scores:

@@ -37,21 +37,20 @@ def fetch(treebank: str, output: PathLike, repositories: str, tag: str) -> dict:
             part: [f for f in conll_files(folder) if part in re.split(r"[\W_]", f.name)]
             for part in ("train", "dev", "test")
         }
-        if not files["train"]:
-            raise InputError(
-                f"{treebank}: no training file, such as xx_name-ud-train.conllu; `transfer` needs none"
-            )
+        if not (found := list(chain(*files.values()))):
+            raise InputError(f"{treebank}: no file named like xx_name-ud-train.conllu")
         parts: dict[str, list[Sentence]] = {
             part: list(chain(*map(read_trees, own))) for part, own in files.items()
         }
     for part in ("test", "dev"):
-        if not parts[part]:
+        if parts["train"] and not parts[part]:
             parts["train"], parts[part] = hold_out(parts["train"])
-    code = language_code(files["train"][0])
+    code = language_code(found[0])
     summary = {"lang": code, "sentences": {part: len(own) for part, own in parts.items()}}
     with replacing(output) as draft:
         for part, sentences in parts.items():
-            write_sentences(sentences, draft / f"{part}.conllu")
+            if sentences:
+                write_sentences(sentences, draft / f"{part}.conllu")
         write_json(summary, draft / SUMMARY_FILE)
     return summary
 

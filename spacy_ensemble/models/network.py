@@ -1,7 +1,7 @@
 """A member's whole network: an encoder, a tagger on its first layer, and a head on its last."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -91,9 +91,14 @@ class Network(nn.Module):
     def _buckets(
         self, inputs: Inputs, budget: int
     ) -> Iterator[tuple[Inputs, np.ndarray, torch.Tensor]]:
-        vectors = self.embed(inputs)
+        rows = np.arange(len(inputs))
+        if self.training or inputs.categories or inputs.vectors is not None:
+            vectors = self.embed(inputs)
+        else:  # a word's vector depends on its form alone
+            vectors = self.embed(replace(inputs, type_ids=np.arange(len(inputs.types.forms))))
+            rows = inputs.type_ids
         for part, words in map(inputs.select, length_buckets(inputs.lengths, budget)):
-            yield part, words, vectors.index_select(0, tensor(words, vectors))
+            yield part, words, vectors.index_select(0, tensor(rows[words], vectors))
 
 
 class NeuralNetwork(Network):

@@ -38,7 +38,7 @@ for _factory, _architecture in (("graph_parser", "Graph"), ("transition_parser",
         _factory,
         assigns=_PARSE,
         default_config=_parser_defaults(_architecture),
-        default_score_weights=_PARSER_SCORES,
+        default_score_weights={**_PARSER_SCORES, f"{_factory}_las": 0.0},
         func=make_parser,
     )
 

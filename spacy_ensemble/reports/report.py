@@ -12,13 +12,12 @@ from spacy_ensemble.evaluation import breakdown, mistakes
 from spacy_ensemble.evaluation.calibration import confidences_of, reliability
 from spacy_ensemble.evaluation.comparison import Comparison, compare
 from spacy_ensemble.evaluation.correction import correction_curve, review_order
-from spacy_ensemble.evaluation.files import score_systems
+from spacy_ensemble.evaluation.files import read_systems, score_systems
 from spacy_ensemble.files import PathLike, refuse_overwrite
 from spacy_ensemble.reports.drawing import drawable
 from spacy_ensemble.reports.page import render_page
 from spacy_ensemble.reports.plots import bar_chart, line_chart
-from spacy_ensemble.treebank import Sentence, read_sentences, read_trees
-from spacy_ensemble.treebank.parsebank import member_names
+from spacy_ensemble.treebank import Sentence, read_trees
 
 Figures = dict[str, Any]
 
@@ -29,7 +28,9 @@ _PLOTTED_PROPERTIES = {
 }
 
 
-def write_report(gold: PathLike, predictions: Sequence[PathLike], output: PathLike) -> Figures:
+def write_report(
+    gold: PathLike, predictions: Sequence[PathLike], output: PathLike, with_members: bool = False
+) -> Figures:
     """Write an HTML page that analyses each file's errors, and return the figures on it.
 
     `scores` in the result is what `evaluate` returns. The files may split the text into words
@@ -40,8 +41,8 @@ def write_report(gold: PathLike, predictions: Sequence[PathLike], output: PathLi
     refuse_overwrite(output, [gold, *predictions])
     trees = read_trees(gold)
     comparisons = {
-        name: compare(trees, list(read_sentences(path)))
-        for name, path in zip(member_names(predictions), predictions, strict=True)
+        name: compare(trees, sentences)
+        for name, sentences in read_systems(predictions, with_members).items()
     }
     figures = _figures(trees, comparisons)
     render_page(

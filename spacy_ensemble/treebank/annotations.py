@@ -118,6 +118,21 @@ def arc_votes(sentence: Sentence) -> list[dict[str, Arc]]:
     return votes
 
 
+def member_parses(sentences: Sequence[Sentence]) -> dict[str, list[Sentence]]:
+    """The sentences as each member parsed them."""
+    parses: dict[str, list[Sentence]] = {}
+    for sentence in sentences:
+        votes = arc_votes(sentence)
+        if not all(votes):
+            raise InputError(f"{sentence.where()}: no {VOTES_KEY}; write the file with --votes")
+        for member in votes[0]:
+            parse = sentence.copy()
+            parse.set_tree(*zip(*(arcs[member] for arcs in votes), strict=True))
+            parse.set_misc(CONFIDENCE_KEY, [None] * len(parse))
+            parses.setdefault(member, []).append(parse)
+    return parses
+
+
 def _set_votes(sentence: Sentence, votes: dict[str, list[Arc]]) -> None:
     cells: list[str | None] = [
         ",".join(f"{head}:{label.translate(_ESCAPES)}" for head, label in arcs)

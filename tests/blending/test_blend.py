@@ -54,7 +54,10 @@ def test_cycles_extra_roots_and_open_heads_still_give_a_tree(decoder):
     for _ in range(200):
         n = rng.randint(1, 8)
         heads = [rng.choices(range(-1, n + 1), k=n) for _ in range(rng.randint(1, 3))]
-        votes = [Vote.from_tree(own, ["root" if h == 0 else rng.choice(["obj", "root"]) for h in own]) for own in heads]
+        votes = [
+            Vote.from_tree(own, ["root" if h == 0 else rng.choice(["obj", "root"]) for h in own])
+            for own in heads
+        ]
         tree = blended(*votes, decoder=decoder)
         assert is_tree(tree.tree_heads)
         assert [label == "root" for label in tree.tree_labels] == [h == 0 for h in tree.tree_heads]
@@ -88,10 +91,14 @@ def test_all_but_the_enhanced_graph_is_kept(cli, tmp_path):
 
 def test_votes_and_thresholds(cli, bank):
     def run(*options):
-        return list(sentences_in(io.StringIO(cli("blend", *bank.test.members, *options).stdout), ""))
+        return list(
+            sentences_in(io.StringIO(cli("blend", *bank.test.members, *options).stdout), "")
+        )
 
     whole, first = run("--votes"), next(read_sentences(bank.test.members[1]))
-    assert [votes["b"] for votes in arc_votes(whole[0])] == list(zip(first.heads, first.labels, strict=True))
+    assert [votes["b"] for votes in arc_votes(whole[0])] == list(
+        zip(first.heads, first.labels, strict=True)
+    )
     for sentence in run("--min-arc-confidence", 0.9):
         assert [head < 0 for head in sentence.heads] == [c < 0.9 for c in arc_confidences(sentence)]
     sure = run("--min-tree-confidence", 0.8)
@@ -114,14 +121,21 @@ def other_scheme(sentences):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [(other_word, "other words"), (other_split, "other sentence splits"), (list.pop, "ends before"), (other_scheme, "different schemes")],
+    [
+        (other_word, "other words"),
+        (other_split, "other sentence splits"),
+        (list.pop, "ends before"),
+        (other_scheme, "different schemes"),
+    ],
 )
 def test_mismatches_name_both_files_and_write_nothing(cli, tmp_path, change, message):
     sentences = toy_treebank(4)
     write_sentences(sentences, tmp_path / "one")
     change(sentences)
     write_sentences(sentences, tmp_path / "two")
-    error = cli("blend", tmp_path / "one", tmp_path / "two", "-o", tmp_path / "out", status=1).stderr
+    error = cli(
+        "blend", tmp_path / "one", tmp_path / "two", "-o", tmp_path / "out", status=1
+    ).stderr
     assert message in error and "one:" in error and "two" in error and error.count("\n") == 1
     assert not (tmp_path / "out").exists()
 
@@ -140,5 +154,7 @@ def test_blend_and_evaluate_import_neither_torch_nor_spacy(bank):
         "for command in 'blend', 'evaluate': app([command, *sys.argv[1:]], standalone_mode=False)\n"
         "sys.exit(' '.join({'torch', 'spacy', 'sklearn'} & set(sys.modules)) or None)"
     )
-    result = subprocess.run([sys.executable, "-c", script, bank.test.gold, bank.test.members[0]], capture_output=True)
+    result = subprocess.run(
+        [sys.executable, "-c", script, bank.test.gold, bank.test.members[0]], capture_output=True
+    )
     assert result.returncode == 0, result.stderr

@@ -12,7 +12,10 @@ from spacy_ensemble.errors import InputError
 CANDIDATES = Candidates.of(
     Ballot(
         np.array([3]),
-        {"a": Vote.from_tree([0, 1, 1], ["root", "obj", "obl"]), "b": Vote.from_tree([0, 1, 2], ["root", "obj", "nmod:poss"])},
+        {
+            "a": Vote.from_tree([0, 1, 1], ["root", "obj", "obl"]),
+            "b": Vote.from_tree([0, 1, 2], ["root", "obj", "nmod:poss"]),
+        },
         ["VERB", "NOUN", "NOUN"],
         ["see", "then", "it"],
     )
@@ -55,7 +58,18 @@ def test_a_fitted_blender_carries_its_rules_and_accuracies(cli, las, bank, tmp_p
 
 @pytest.mark.parametrize(
     "rank",
-    ["open('x')", "label.upper()", "[1][0]", "lambda: 1", "label * 99", "9**9**9", "1 / 0", "NOUN", "votes = 1", "label == 1"],
+    [
+        "open('x')",
+        "label.upper()",
+        "[1][0]",
+        "lambda: 1",
+        "label * 99",
+        "9**9**9",
+        "1 / 0",
+        "NOUN",
+        "votes = 1",
+        "label == 1",
+    ],
 )
 def test_anything_else_is_an_error_with_its_line(rank):
     with pytest.raises(InputError, match="<rules>:2: "):
@@ -64,8 +78,7 @@ def test_anything_else_is_an_error_with_its_line(rank):
 
 def test_random_rules_give_finite_ranks_or_an_input_error():
     rng = random.Random(0)
-    parts = """votes label pos distance 1 0 2.5 1e999 "obj" ( ) ( ) , + - * / ** == < in not and or
-        min( log( voted( prob("a") accuracy("a") if then else . [ ] \0 \\""".split()
+    parts = ["votes", "label", "pos", "distance", "1", "0", "2.5", "1e999", '"obj"', "(", ")", "(", ")", ",", "+", "-", "*", "/", "**", "==", "<", "in", "not", "and", "or", "min(", "log(", "voted(", 'prob("a")', 'accuracy("a")', "if", "then", "else", ".", "[", "]", "\x00", "\\"]
     accepted = 0
     for _ in range(4000):
         context, rank = (" ".join(rng.choices(parts, k=rng.choice([1, 1, 3, 5]))) for _ in "cr")

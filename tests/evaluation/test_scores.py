@@ -16,7 +16,9 @@ OFFICIAL = {"uas": "UAS", "las": "LAS", "words": "Words", "sentences": "Sentence
 
 def assert_official(gold, predicted):
     with open(gold, encoding="utf-8") as one, open(predicted, encoding="utf-8") as other:
-        official = udeval.evaluate(udeval.load_conllu(one, "", {}), udeval.load_conllu(other, "", {}))
+        official = udeval.evaluate(
+            udeval.load_conllu(one, "", {}), udeval.load_conllu(other, "", {})
+        )
     (ours,) = evaluate(gold, [predicted]).values()
     for key, name in OFFICIAL.items():
         assert ours[key] == 100 * official[name].f1, key
@@ -54,7 +56,9 @@ def test_scores_equal_the_official_ones_when_tokens_differ(tmp_path, seed):
 def test_scores_equal_the_official_ones_on_a_real_parser(shared_data, tmp_path):
     from spacy_ensemble.treebank import read_sentences
 
-    write_sentences(read_sentences(shared_data / "parsebank/tr/test/udpipe-swap.conllu.gz"), tmp_path / "udpipe")
+    write_sentences(
+        read_sentences(shared_data / "parsebank/tr/test/udpipe-swap.conllu.gz"), tmp_path / "udpipe"
+    )
     assert_official(shared_data / "ud/UD_Turkish-IMST/tr_imst-ud-test.conllu", tmp_path / "udpipe")
 
 

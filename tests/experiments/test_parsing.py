@@ -16,25 +16,50 @@ def small_chunks(monkeypatch):
     monkeypatch.setattr(corpus_chunks, "_CHUNK_WORDS", 60)
 
 
-def test_given_words_are_kept_and_gold_columns_change_nothing(cli, las, validate, toy_model, toy_files, tmp_path):
+def test_given_words_are_kept_and_gold_columns_change_nothing(
+    cli, las, validate, toy_model, toy_files, tmp_path
+):
     cli("parse", toy_model, toy_files.test, "-o", tmp_path / "out.conllu", "--votes")
     validate(tmp_path / "out.conllu")
     assert las(toy_files.test, tmp_path / "out.conllu") > 98
-    write_sentences(with_errors(list(read_sentences(toy_files.test)), 1, 0), tmp_path / "wrong.conllu")
-    assert cli("parse", toy_model, tmp_path / "wrong.conllu", "--votes").stdout == (tmp_path / "out.conllu").read_text()
+    write_sentences(
+        with_errors(list(read_sentences(toy_files.test)), 1, 0), tmp_path / "wrong.conllu"
+    )
+    assert (
+        cli("parse", toy_model, tmp_path / "wrong.conllu", "--votes").stdout
+        == (tmp_path / "out.conllu").read_text()
+    )
 
 
 def test_other_rows_and_columns_survive(cli, toy_model):
-    given = rows("# a remark", "1 I _ _ _ _ _ _ 2:x Gloss=me", "1.1 x _ _ _ _ _ _ 2:x _", "2 \u00a0 _ _ _ _ _ _ _ _", "3 saw _ _ _ _ _ _ _ _", "")
+    given = rows(
+        "# a remark",
+        "1 I _ _ _ _ _ _ 2:x Gloss=me",
+        "1.1 x _ _ _ _ _ _ 2:x _",
+        "2 \u00a0 _ _ _ _ _ _ _ _",
+        "3 saw _ _ _ _ _ _ _ _",
+        "",
+    )
     result = cli("parse", toy_model, "-", stdin=given)
-    assert "# a remark" in result.stdout and "\t_\tGloss=me|ArcConf=" in result.stdout and "2\t\u00a0\t" in result.stdout
+    assert (
+        "# a remark" in result.stdout
+        and "\t_\tGloss=me|ArcConf=" in result.stdout
+        and "2\t\u00a0\t" in result.stdout
+    )
     assert "1.1" not in result.stdout and "1 empty nodes dropped" in result.stderr
     assert "1.1\tx" in cli("parse", toy_model, "-", "--keep-enhanced", stdin=given).stdout
 
 
-def test_raw_text_becomes_valid_conllu_with_ids_and_offsets(cli, validate, toy_model, toy_files, tmp_path):
+def test_raw_text_becomes_valid_conllu_with_ids_and_offsets(
+    cli, validate, toy_model, toy_files, tmp_path
+):
     gold = list(read_sentences(toy_files.test))
-    text = "\n " + text_of(gold[:20]).replace(" the ", "  the\n") + "\n \n" + text_of(gold[20:]).strip()
+    text = (
+        "\n "
+        + text_of(gold[:20]).replace(" the ", "  the\n")
+        + "\n \n"
+        + text_of(gold[20:]).strip()
+    )
     (tmp_path / "my story.txt").write_text(text)
     cli("parse", toy_model, tmp_path / "my story.txt", "-o", output := tmp_path / "out.conllu")
     validate(output)
@@ -50,25 +75,38 @@ def test_raw_text_becomes_valid_conllu_with_ids_and_offsets(cli, validate, toy_m
 
 @pytest.mark.parametrize("layout", ["lines", "tokens"])
 def test_each_line_can_be_one_sentence(cli, toy_model, layout):
-    output = cli("parse", toy_model, "-", "--format", layout, stdin="I saw . The dog likes it .\n\nno end\n").stdout
-    assert [line for line in output.splitlines() if "# text" in line] == ["# text = I saw . The dog likes it .", "# text = no end"]
+    output = cli(
+        "parse", toy_model, "-", "--format", layout, stdin="I saw . The dog likes it .\n\nno end\n"
+    ).stdout
+    assert [line for line in output.splitlines() if "# text" in line] == [
+        "# text = I saw . The dog likes it .",
+        "# text = no end",
+    ]
 
 
 def test_one_endless_line_is_cut_between_words(tmp_path, monkeypatch):
     monkeypatch.setattr(corpus_chunks, "_LONGEST_PARAGRAPH", 50)
     (tmp_path / "a.txt").write_text(text := "telescope " * 100)
-    passages = [p.text for chunk in corpus_chunks.read_chunks([tmp_path / "a.txt"], "auto") for p in chunk]
-    assert [w for p in passages for w in p.split()] == text.split() and max(map(len, passages)) <= 100
+    passages = [
+        p.text for chunk in corpus_chunks.read_chunks([tmp_path / "a.txt"], "auto") for p in chunk
+    ]
+    assert [w for p in passages for w in p.split()] == text.split() and max(
+        map(len, passages)
+    ) <= 100
 
 
-def test_many_files_come_out_in_order_on_any_number_of_cores(cli, toy_model, toy_files, small_chunks):
+def test_many_files_come_out_in_order_on_any_number_of_cores(
+    cli, toy_model, toy_files, small_chunks
+):
     files = toy_files.dev, toy_files.test
     together = cli("parse", toy_model, *files, "--jobs", 2).stdout
     assert together == "".join(cli("parse", toy_model, file, "--jobs", 1).stdout for file in files)
 
 
 @pytest.mark.parametrize("name", ["out.conllu", "out.conllu.gz"])
-def test_a_stopped_run_resumes(cli, toy_model, toy_files, tmp_path, monkeypatch, small_chunks, name):
+def test_a_stopped_run_resumes(
+    cli, toy_model, toy_files, tmp_path, monkeypatch, small_chunks, name
+):
     expected = cli("parse", toy_model, toy_files.test, "--jobs", 1).stdout
     first_lines, parse = [], parsing._parse_to_text
 
@@ -93,14 +131,20 @@ def test_a_sentence_over_the_limit_is_refused_or_copied(cli, toy_model, tmp_path
     (short,), long = toy_treebank(1), Sentence.from_forms(["a"] * 2001)
     write_sentences([short, long, short], path := tmp_path / "in.conllu")
     line = short.to_conllu().count("\n") + 1
-    assert f"in.conllu:{line}: a sentence of 2001 words" in cli("parse", toy_model, path, status=1).stderr
+    assert (
+        f"in.conllu:{line}: a sentence of 2001 words"
+        in cli("parse", toy_model, path, status=1).stderr
+    )
     output = cli("parse", toy_model, path, "--skip-long").stdout
     assert long.to_conllu() in output and output.count("tree_confidence") == 2
 
 
 def test_the_input_is_never_overwritten(cli, toy_model, toy_files):
     before = toy_files.test.read_bytes()
-    assert "would overwrite" in cli("parse", toy_model, toy_files.test, "-o", toy_files.test, status=1).stderr
+    assert (
+        "would overwrite"
+        in cli("parse", toy_model, toy_files.test, "-o", toy_files.test, status=1).stderr
+    )
     assert toy_files.test.read_bytes() == before
 
 

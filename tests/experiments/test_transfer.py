@@ -16,7 +16,9 @@ SHORT = "--set", "training.max_epochs=8", "--jobs", 1
 def mirrored(sentence):
     mirror = Sentence.from_forms(sentence.forms[::-1])
     mirror[Column.UPOS] = sentence[Column.UPOS][::-1]
-    mirror.set_tree([h and len(sentence) + 1 - h for h in sentence.heads[::-1]], sentence.labels[::-1])
+    mirror.set_tree(
+        [h and len(sentence) + 1 - h for h in sentence.heads[::-1]], sentence.labels[::-1]
+    )
     return mirror
 
 
@@ -36,19 +38,26 @@ def world(tmp_path_factory):
 def transfer(cli, world, tmp_path):
     def run(*options):
         sources = "--source", world / "sources", "--cache", world / "cache"
-        return json.loads(cli("transfer", *sources, "-o", tmp_path / "model", *SHORT, "--json", *options).stdout)
+        return json.loads(
+            cli("transfer", *sources, "-o", tmp_path / "model", *SHORT, "--json", *options).stdout
+        )
 
     return run
 
 
-def test_transfer_decides_and_writes_an_ordinary_pipeline(cli, las, transfer, world, toy_files, tmp_path):
+def test_transfer_decides_and_writes_an_ordinary_pipeline(
+    cli, las, transfer, world, toy_files, tmp_path
+):
     result = transfer("--sample", world / "en-ud-sample.conllu")
     near, far = result["members"]["Near"], result["members"]["Far"]
     assert "Same" not in result["members"] and len(result["strategies"]) == 6
     assert near["kl_pos"] < far["kl_pos"] and near["weight"] > far["weight"]
     cli("parse", tmp_path / "model", toy_files.test, "-o", tmp_path / "out.conllu")
     assert las(toy_files.test, tmp_path / "out.conllu") > 85
-    assert "needs UPOS tags" in cli("parse", tmp_path / "model", "-", stdin="I saw it.", status=1).stderr
+    assert (
+        "needs UPOS tags"
+        in cli("parse", tmp_path / "model", "-", stdin="I saw it.", status=1).stderr
+    )
     with pytest.raises(InputError, match="reads upos tags"):
         spacy.load(tmp_path / "model")("I saw it.")
 
@@ -67,8 +76,28 @@ def test_a_tagger_from_the_sample_alone_is_cross_validated_too(transfer, world):
 
 
 def test_the_cutting_point_is_plotted(cli, world, toy_files, tmp_path):
-    options = "--source", world / "sources", "--cache", world / "cache", "--words", 20, "--words", 200, *SHORT
-    curves = json.loads(cli("cutting-point", toy_files.train, toy_files.test, *options, "-o", tmp_path / "x.html", "--json").stdout)
+    options = (
+        "--source",
+        world / "sources",
+        "--cache",
+        world / "cache",
+        "--words",
+        20,
+        "--words",
+        200,
+        *SHORT,
+    )
+    curves = json.loads(
+        cli(
+            "cutting-point",
+            toy_files.train,
+            toy_files.test,
+            *options,
+            "-o",
+            tmp_path / "x.html",
+            "--json",
+        ).stdout
+    )
     few, many = curves["las"]["mono"].values()
     assert few < many and "<svg" in (tmp_path / "x.html").read_text()
     assert crossing_of({100: 40, 400: 60}, {100: 50, 400: 50}) == 200
@@ -77,7 +106,10 @@ def test_the_cutting_point_is_plotted(cli, world, toy_files, tmp_path):
 
 def test_similarities(shared_data):
     wals = Wals(shared_data / "wals")
-    assert wals.distance("sme", "fi") < wals.distance("sme", "zh") and wals.distance("zzz", "fi") is None
+    assert (
+        wals.distance("sme", "fi") < wals.distance("sme", "zh")
+        and wals.distance("zzz", "fi") is None
+    )
     assert kl_pos(Counter({"abc": 9}), Counter({"abc": 10**6})) == pytest.approx(0, abs=1e-3)
     near, far, unknown = agic17_weights([1, 1, 1], [0.1, 0.6, None])
     assert near > unknown > far

@@ -5,9 +5,9 @@ import torch
 from spacy_ensemble.models.ablation import AblatedNetwork
 from spacy_ensemble.models.encoder import Encoder, EncoderSettings, learn_lexicons
 from spacy_ensemble.models.inputs import Inputs, Inventory
+from spacy_ensemble.models.layers import BiLSTM, dropout
 from spacy_ensemble.models.transition import TransitionSettings
 from spacy_ensemble.models.transition_steps import Direction
-from spacy_ensemble.models.layers import BiLSTM, dropout
 from spacy_ensemble.models.word_features import UNKNOWN, Lexicon, WordTypes
 
 

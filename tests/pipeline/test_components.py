@@ -61,7 +61,10 @@ def test_a_blend_of_pipelines_outlives_them(nlp, toy_model, tmp_path):
     blend.to_disk(tmp_path / "blend")
     data = blend.to_bytes()
     shutil.rmtree(tmp_path / "member")
-    for loaded in (spacy.load(tmp_path / "blend"), spacy.util.load_model_from_config(blend.config).from_bytes(data)):
+    for loaded in (
+        spacy.load(tmp_path / "blend"),
+        spacy.util.load_model_from_config(blend.config).from_bytes(data),
+    ):
         doc = loaded(TEXT)
         assert doc_parse(doc) == doc_parse(nlp(TEXT)) and list(doc._.arcs) == ["a", "b"]
 
@@ -106,17 +109,31 @@ def test_a_new_round_starts_after_a_blend_unless_it_is_reopened():
 
 def test_the_component_loads_what_fit_wrote(cli, toy_files, tmp_path):
     shutil.copy(toy_files.dev, tmp_path / "mine.conllu")
-    cli("fit", toy_files.dev, tmp_path / "mine.conllu", "-o", tmp_path / "fitted", "--weights", "sum")
+    cli(
+        "fit",
+        toy_files.dev,
+        tmp_path / "mine.conllu",
+        "-o",
+        tmp_path / "fitted",
+        "--weights",
+        "sum",
+    )
     blend = spacy.blank("en")
     blend.add_pipe("ensemble_blender", config={"blender": str(tmp_path / "fitted")})
     blend.to_disk(tmp_path / "saved")
     shutil.rmtree(tmp_path / "fitted")
     doc = Doc(blend.vocab, ["a", "b"])
     add_vote(doc, "mine", [1, 1], ["nsubj", "ROOT"])
-    assert 0.9 < spacy.load(tmp_path / "saved").get_pipe("ensemble_blender")(doc)[0]._.arc_confidence < 1
+    assert (
+        0.9
+        < spacy.load(tmp_path / "saved").get_pipe("ensemble_blender")(doc)[0]._.arc_confidence
+        < 1
+    )
 
 
-@pytest.mark.parametrize("part", ["graph_parser/model.safetensors", "tokenizer/model.safetensors", "config.cfg"])
+@pytest.mark.parametrize(
+    "part", ["graph_parser/model.safetensors", "tokenizer/model.safetensors", "config.cfg"]
+)
 def test_a_damaged_folder_is_one_clear_line(cli, toy_model, toy_files, tmp_path, part):
     shutil.copytree(toy_model, tmp_path / "model")
     file = tmp_path / "model" / part

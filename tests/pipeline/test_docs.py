@@ -37,7 +37,12 @@ def test_raw_text_gets_all_the_usual_annotations(nlp):
     doc = nlp(TEXT)
     assert [sent.root.text for sent in doc.sents] == ["saw", "likes"]
     cats = doc[-2]
-    assert (cats.pos_, cats.tag_, str(cats.morph), cats.lemma_) == ("NOUN", "NO", "Number=Plur", "cat")
+    assert (cats.pos_, cats.tag_, str(cats.morph), cats.lemma_) == (
+        "NOUN",
+        "NO",
+        "Number=Plur",
+        "cat",
+    )
     assert (cats.dep_, cats._.supertag) == ("obj", "obj/L+L")
     assert [chunk.text for chunk in doc[:8].noun_chunks] == ["I", "the man", "the telescope"]
     assert list(doc._.arcs) == ["supertagger", *PARSERS]
@@ -46,7 +51,15 @@ def test_raw_text_gets_all_the_usual_annotations(nlp):
     assert 0.9 < cats._.arc_confidence <= 1 and 0.9 < doc[:8]._.tree_confidence <= 1
     matcher = DependencyMatcher(nlp.vocab)
     verb = {"RIGHT_ID": "verb", "RIGHT_ATTRS": {"LEMMA": "see"}}
-    matcher.add("x", [[verb, {"LEFT_ID": "verb", "REL_OP": ">", "RIGHT_ID": "o", "RIGHT_ATTRS": {"DEP": "obj"}}]])
+    matcher.add(
+        "x",
+        [
+            [
+                verb,
+                {"LEFT_ID": "verb", "REL_OP": ">", "RIGHT_ID": "o", "RIGHT_ATTRS": {"DEP": "obj"}},
+            ]
+        ],
+    )
     assert matcher(doc)[0][1] == [1, 3]
     assert "obl" in displacy.render(doc)
 
@@ -55,7 +68,11 @@ def test_multiword_tokens_leave_the_text_alone(nlp):
     text = "I saw the dog ov man à park."
     doc = nlp(text)
     assert doc.text == text
-    assert [(t.text, t._.ud_form) for t in doc if t._.ud_form] == [("o", "of"), ("v", "the"), ("à", "at the")]
+    assert [(t.text, t._.ud_form) for t in doc if t._.ud_form] == [
+        ("o", "of"),
+        ("v", "the"),
+        ("à", "at the"),
+    ]
     assert doc[-3].head.text == "park"
     assert_well_formed(doc)
 
@@ -80,8 +97,12 @@ def test_random_docs_obey_preset_boundaries_and_parse_the_same_twice(nlp):
     rng = random.Random(0)
     docs, presets = [], []
     for _ in range(150):
-        words = rng.choices([*NOUNS, "saw", "The", ".", " ", "\n", "木", "😀"], k=rng.randint(1, 30))
-        presets.append([True, *rng.choices([True, False, None], [1, 4, rng.choice([0, 9])], k=len(words) - 1)])
+        words = rng.choices(
+            [*NOUNS, "saw", "The", ".", " ", "\n", "木", "😀"], k=rng.randint(1, 30)
+        )
+        presets.append(
+            [True, *rng.choices([True, False, None], [1, 4, rng.choice([0, 9])], k=len(words) - 1)]
+        )
         docs.append(Doc(nlp.vocab, words, sent_starts=list(presets[-1])))
     for doc, preset in zip(nlp.pipe(docs), presets, strict=True):
         assert_well_formed(doc)
@@ -140,7 +161,12 @@ if __name__ == "__main__":
     expected = show(nlp({TEXT!r}))
     assert [show(doc) for doc in nlp.pipe([{TEXT!r}] * 6, n_process=2, batch_size=2)] == [expected] * 6
 """)
-    result = subprocess.run([sys.executable, tmp_path / "run.py", toy_model], capture_output=True, text=True, timeout=280)
+    result = subprocess.run(
+        [sys.executable, tmp_path / "run.py", toy_model],
+        capture_output=True,
+        text=True,
+        timeout=280,
+    )
     assert (result.returncode, result.stderr) == (0, "")
 
 

@@ -25,9 +25,16 @@ SHARED = {"@architectures": "spacy_ensemble.Encoder.v1", "width": 16}
 
 
 def members(tok2vec):
-    kinds = {"supertagger": "Supertagger", "graph_parser": "Graph", "transition_parser": "Transition"}
+    kinds = {
+        "supertagger": "Supertagger",
+        "graph_parser": "Graph",
+        "transition_parser": "Transition",
+    }
     return {
-        name: {"factory": name, "model": {"@architectures": f"spacy_ensemble.{kind}.v1", "tok2vec": tok2vec}}
+        name: {
+            "factory": name,
+            "model": {"@architectures": f"spacy_ensemble.{kind}.v1", "tok2vec": tok2vec},
+        }
         for name, kind in kinds.items()
     } | {"ensemble_blender": {"factory": "ensemble_blender"}}
 
@@ -43,14 +50,30 @@ def members(tok2vec):
     ids=["own encoder", "spaCy's encoder", "listener", "multi-task"],
 )
 def test_plain_spacy_train(cli, toy_files, tmp_path, components):
-    settings = {"training.max_steps": 120, "training.eval_frequency": 120, "training.batcher.words": 100}
-    config = load_preset("ensemble", {"components": components, "nlp.pipeline": list(components), **settings})
+    settings = {
+        "training.max_steps": 120,
+        "training.eval_frequency": 120,
+        "training.batcher.words": 100,
+    }
+    config = load_preset(
+        "ensemble", {"components": components, "nlp.pipeline": list(components), **settings}
+    )
     config.to_disk(tmp_path / "config.cfg", interpolate=False)
     cli("convert", toy_files.train, "-o", tmp_path / "train.spacy")
-    train(tmp_path / "config.cfg", tmp_path, overrides={"paths.train": str(tmp_path / "train.spacy"), "paths.dev": str(toy_files.dev)})
+    train(
+        tmp_path / "config.cfg",
+        tmp_path,
+        overrides={"paths.train": str(tmp_path / "train.spacy"), "paths.dev": str(toy_files.dev)},
+    )
     nlp = spacy.load(tmp_path / "model-best")
     scores = nlp.meta["performance"]
-    assert min(scores[key] for key in ("dep_las", "graph_parser_las", "transition_parser_las", "pos_acc")) > 0.85
+    assert (
+        min(
+            scores[key]
+            for key in ("dep_las", "graph_parser_las", "transition_parser_las", "pos_acc")
+        )
+        > 0.85
+    )
     assert [doc[1].dep_ for doc in nlp.pipe(["", "I saw the dog."]) if len(doc)] == ["ROOT"]
 
 
@@ -77,4 +100,6 @@ def test_a_label_seen_once_is_kept_and_an_unknown_one_is_an_error():
     nlp.initialize(lambda: TrainingData(sentences).examples(nlp.vocab))
     assert "rare" in parser.labels
     with pytest.raises(InputError, match="does not know the label 'new'"):
-        nlp.update([Example.from_dict(nlp.make_doc("a b"), {"heads": [1, 1], "deps": ["new", "ROOT"]})])
+        nlp.update(
+            [Example.from_dict(nlp.make_doc("a b"), {"heads": [1, 1], "deps": ["new", "ROOT"]})]
+        )

@@ -19,19 +19,34 @@ transformers = pytest.importorskip("transformers")
 def tiny(tmp_path):
     letters = "abcdefghijklmnopqrstuvwxyz."
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2, "max_position_embeddings": 128}
+    sizes = {
+        "hidden_size": 16,
+        "intermediate_size": 16,
+        "num_attention_heads": 2,
+        "max_position_embeddings": 128,
+    }
     torch.manual_seed(0)
     config = transformers.BertConfig(vocab_size=len(pieces), num_hidden_layers=3, **sizes)
     transformers.BertModel(config).save_pretrained(tmp_path / "tiny")
-    transformers.BertTokenizer({piece: number for number, piece in enumerate(pieces)}).save_pretrained(tmp_path / "tiny")
+    transformers.BertTokenizer(
+        {piece: number for number, piece in enumerate(pieces)}
+    ).save_pretrained(tmp_path / "tiny")
     return tmp_path / "tiny"
 
 
 def test_the_transformer_runs_once_and_is_saved_inside(cli, tiny, toy_files, tmp_path, monkeypatch):
     sentences_seen, run = [], PretrainedVectors.__call__
-    monkeypatch.setattr(PretrainedVectors, "__call__", lambda self, own, **k: sentences_seen.append(len(own)) or run(self, own))
+    monkeypatch.setattr(
+        PretrainedVectors,
+        "__call__",
+        lambda self, own, **k: sentences_seen.append(len(own)) or run(self, own),
+    )
     options = "--preset", "accurate", "--transformer", tiny, "--epochs", 4, "--jobs", 1, "--json"
-    result = json.loads(cli("train", toy_files.train, "--dev", toy_files.dev, "-o", tmp_path / "model", *options).stdout)
+    result = json.loads(
+        cli(
+            "train", toy_files.train, "--dev", toy_files.dev, "-o", tmp_path / "model", *options
+        ).stdout
+    )
     assert min(scores["las"] for scores in result["members"].values()) > 80
     shutil.rmtree(tiny)
     nlp = spacy.load(tmp_path / "model")
@@ -50,21 +65,57 @@ def test_long_sentences_and_odd_words_get_vectors_whatever_the_batch(tiny):
 
 
 def test_fine_tuning_changes_the_transformer(cli, tiny, toy_files, tmp_path):
-    settings = "--set", f"components.transformer.model.name={tiny}", "--set", "training.optimizer.learn_rate.peak=0.005"
+    settings = (
+        "--set",
+        f"components.transformer.model.name={tiny}",
+        "--set",
+        "training.optimizer.learn_rate.peak=0.005",
+    )
     options = "--preset", "fine-tuned", *settings, "--epochs", 6, "--json"
-    result = json.loads(cli("train", toy_files.dev, "--dev", toy_files.test, "-o", tmp_path / "model", *options).stdout)
+    result = json.loads(
+        cli(
+            "train", toy_files.dev, "--dev", toy_files.test, "-o", tmp_path / "model", *options
+        ).stdout
+    )
     assert result["members"]["graph_parser"]["las"] > 40
     nlp = spacy.load(tmp_path / "model")
-    tuned, original = nlp.get_pipe("transformer").model.transformer, transformers.BertModel.from_pretrained(tiny)
-    assert not torch.equal(*(model.embeddings.word_embeddings.weight for model in (tuned, original)))
+    tuned, original = (
+        nlp.get_pipe("transformer").model.transformer,
+        transformers.BertModel.from_pretrained(tiny),
+    )
+    assert not torch.equal(
+        *(model.embeddings.word_embeddings.weight for model in (tuned, original))
+    )
     assert [len(doc) for doc in nlp.pipe(["", "I saw the dog."])] == [0, 5]
 
 
 def test_transfer_can_use_a_transformer(cli, tiny, toy_files, tmp_path):
     write_sentences(toy_treebank(40), tmp_path / "UD_Other/de_x-ud-train.conllu")
-    options = "--transformer", tiny, "--strategy", "rz15", "--cache", tmp_path / "cache", "--jobs", 1
-    cli("transfer", "--source", tmp_path / "UD_Other", "--sample", toy_files.dev, "-o", tmp_path / "model", *options)
-    assert spacy.load(tmp_path / "model").pipe_names == ["frozen_transformer", "Other", "ensemble_blender"]
+    options = (
+        "--transformer",
+        tiny,
+        "--strategy",
+        "rz15",
+        "--cache",
+        tmp_path / "cache",
+        "--jobs",
+        1,
+    )
+    cli(
+        "transfer",
+        "--source",
+        tmp_path / "UD_Other",
+        "--sample",
+        toy_files.dev,
+        "-o",
+        tmp_path / "model",
+        *options,
+    )
+    assert spacy.load(tmp_path / "model").pipe_names == [
+        "frozen_transformer",
+        "Other",
+        "ensemble_blender",
+    ]
     assert "\tobj\t" in cli("parse", tmp_path / "model", toy_files.test).stdout
 
 
@@ -73,7 +124,13 @@ def test_static_vectors_reach_the_encoder():
     sentences, rng = toy_treebank(40), np.random.default_rng(0)
     for form in sorted({form for sentence in sentences for form in sentence.forms}):
         nlp.vocab.set_vector(form, rng.normal(size=16).astype("f"))
-    encoder = {"@architectures": "spacy_ensemble.Encoder.v1", "word_width": 0, "char_width": 0, "vectors": "static", "dropout": 0.0}
+    encoder = {
+        "@architectures": "spacy_ensemble.Encoder.v1",
+        "word_width": 0,
+        "char_width": 0,
+        "vectors": "static",
+        "dropout": 0.0,
+    }
     nlp.add_pipe("graph_parser", config={"model": {"tok2vec": encoder}})
     from spacy_ensemble.pipeline.corpus import TrainingData
 

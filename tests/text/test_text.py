@@ -44,11 +44,15 @@ def test_an_unseen_multiword_token_is_split_by_its_ending():
 def test_an_endless_stretch_is_cut_unless_that_is_forbidden():
     given = np.zeros(1000, int)
     given[0], given[500:] = START, INSIDE
-    starts = find_starts(np.zeros((1, 1), np.float32), ["a"] * 1000, np.ones(1000), np.zeros(1000, int), given)
+    starts = find_starts(
+        np.zeros((1, 1), np.float32), ["a"] * 1000, np.ones(1000), np.zeros(1000, int), given
+    )
     assert np.diff(np.flatnonzero(starts)).max() <= LONGEST_FOUND and not starts[500:].any()
 
 
-@pytest.mark.parametrize(("form", "lemma"), [("saw", "see"), ("Saw", "see"), ("jumped", "jump"), ("ed", "ed")])
+@pytest.mark.parametrize(
+    ("form", "lemma"), [("saw", "see"), ("Saw", "see"), ("jumped", "jump"), ("ed", "ed")]
+)
 def test_lemmas_come_from_the_list_or_from_endings(form, lemma):
     tables = learn_lemmas([("saw", "V", "see"), ("walked", "V", "walk"), ("played", "V", "play")])
     assert lemmatize(tables, form, "V") == lemma

@@ -56,11 +56,17 @@ GOOD = rows("1 a _ _ _ _ 0 root _ _", "", "# c").encode()
         (GOOD + rows("2 a _ _ _ _ 0 root _ _").encode(), ":4: id '2' is out of order"),
         (GOOD + rows("1 é _ _ _ _ 0 root _ _").encode("latin-1"), ":4: not UTF-8"),
         (GOOD.decode().encode("utf-16"), ":1: not UTF-8"),
-        (GOOD + rows("1-2 ab _ _ _ _ _ _ _ _", "1 a _ _ _ _ 0 root _ _").encode(), ":4: .* cut off"),
+        (
+            GOOD + rows("1-2 ab _ _ _ _ _ _ _ _", "1 a _ _ _ _ 0 root _ _").encode(),
+            ":4: .* cut off",
+        ),
         (GOOD, ":3: .* cut off"),
         (b"\n", ":1: the file is empty"),
         (GOOD + rows("1 a _ _ _ _ _ _ _ _").encode(), ":4: the head is missing"),
-        (GOOD + rows("1 a _ _ _ _ 0 root _ _", "2 b _ _ _ _ 0 root _ _").encode(), ":5: a second root"),
+        (
+            GOOD + rows("1 a _ _ _ _ 0 root _ _", "2 b _ _ _ _ 0 root _ _").encode(),
+            ":5: a second root",
+        ),
         (GOOD + rows("1 a _ _ _ _ 2 dep _ _", "2 b _ _ _ _ 1 dep _ _").encode(), ":4: .* cycle"),
     ],
 )
@@ -90,7 +96,9 @@ def test_mangled_text_is_refused_or_read_stably():
             continue
         accepted += 1
         text = "".join(map(Sentence.to_conllu, sentences))
-        assert [s.cells for s in sentences_in(io.StringIO(text), "")] == [s.cells for s in sentences]
+        assert [s.cells for s in sentences_in(io.StringIO(text), "")] == [
+            s.cells for s in sentences
+        ]
         assert all(max(s.heads) <= len(s) == list(s.tokens())[-1].end for s in sentences)
     assert 100 < accepted < 3000
 
