@@ -87,7 +87,7 @@ def ballot_of(chunk: Sequence[Versions], names: Sequence[str]) -> Ballot:
     ballot = Ballot(
         np.array([len(sentence) for sentence in by_member[0]]),
         {name: Vote.from_sentences(own) for name, own in zip(names, by_member, strict=True)},
-        tagged and list(chain.from_iterable(sentence[Column.UPOS] for sentence in tagged)),  # type: ignore[arg-type]
+        tagged and list(chain.from_iterable(sentence[Column.UPOS] for sentence in tagged)),
         list(chain.from_iterable(sentence.forms for sentence in by_member[0])),
     )
     try:

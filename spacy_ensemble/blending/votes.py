@@ -36,6 +36,11 @@ class Vote:
         )
 
     @classmethod
+    def from_table(cls, table: Sequence[np.ndarray], label_names: tuple[str, ...]) -> "Vote":
+        heads, labels, probs = table
+        return cls(heads, labels, probs, label_names)
+
+    @classmethod
     def from_sentences(cls, sentences: Sequence[Sentence]) -> "Vote":
         cells = list(chain.from_iterable(sentence[Column.HEAD] for sentence in sentences))
         number = {cell: NO_HEAD if cell == "_" else int(cell) for cell in set(cells)}

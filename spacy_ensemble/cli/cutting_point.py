@@ -44,11 +44,12 @@ def cutting_point(
         )
     sizes = list(curves.las["mono"])
     if curves.crossing is None:
-        verdict = f"At {sizes[-1]:,} annotated words the sources are still ahead of the monolingual parser."
+        finding = f"is still behind the sources at {sizes[-1]:,}"
     elif curves.crossing == sizes[0]:
-        verdict = f"The monolingual parser is ahead of the sources already at {sizes[0]:,} annotated words."
+        finding = f"is ahead of the sources already at {sizes[0]:,}"
     else:
-        verdict = f"The monolingual parser overtakes the sources at about {curves.crossing:,} annotated words."
+        finding = f"overtakes the sources at about {curves.crossing:,}"
+    verdict = f"The monolingual parser {finding} annotated words."
     write_cutting_point_page(curves.las, verdict, output)
     if as_json:
         show_json(asdict(curves))

@@ -28,7 +28,9 @@ def impact(
     from spacy_ensemble.experiments.impact import Ablation, write_impact
     from spacy_ensemble.experiments.workers import Workers
 
-    ablation = ablate and Ablation(ablate, hide or Ablation.positions, trees, epochs, Workers(jobs))
+    ablation = None
+    if ablate:
+        ablation = Ablation(ablate, hide or Ablation.positions, trees, epochs, Workers(jobs))
     figures = write_impact(model, gold, output, member, sentences, ablation)
     if as_json:
         show_json(figures)

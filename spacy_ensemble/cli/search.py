@@ -18,14 +18,14 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Find the subset of parsers, the weighting and the decoder that blend best."""
-    from spacy_ensemble.experiments.search import search_files
+    from spacy_ensemble.experiments.search import Combination, search_files
     from spacy_ensemble.experiments.workers import Workers
 
     result = search_files(gold, parses, weights, decoder, Workers(jobs))
     # Each subset is listed once, at its best or at its worst.
     lists = {}
     for title, ranking in (("best", result.ranking), ("worst", result.ranking[::-1])):
-        first_of = {}
+        first_of: dict[tuple[str, ...], Combination] = {}
         for found in ranking:
             first_of.setdefault(found.members, found)
         lists[title] = [

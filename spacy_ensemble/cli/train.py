@@ -39,7 +39,7 @@ def train(
     gpu_id: shared.GpuId = -1,
     as_json: AsJson = False,
 ) -> None:
-    """Train a pipeline on a treebank. With --raw, `fast` is distilled and others are tri-trained."""
+    """Train a pipeline on a treebank. `fast` is distilled; with --raw, others tri-train."""
     from spacy_ensemble.experiments import distillation, training, tri_training
 
     overrides = shared.config_overrides(settings, epochs, seed)

@@ -12,7 +12,7 @@ def attardi(scores: np.ndarray) -> np.ndarray:
     heads = np.zeros(n, np.int32)
     best = np.full(n, -np.inf)
     attached = np.zeros(n, np.bool_)
-    newest = np.argmax(scores[:, 0])
+    newest = int(np.argmax(scores[:, 0]))
     for _ in range(n - 1):
         attached[newest] = True
         following = -1

@@ -32,7 +32,7 @@ def likely_arcs(
                 if count - first < CANDIDATES - 1:
                     count += 1
                 else:
-                    place = first + np.argmin(kept[first:count])
+                    place = first + int(np.argmin(kept[first:count]))
                     if prob < kept[place]:
                         continue
                 words[place], heads[place], kept[place] = word, head, prob

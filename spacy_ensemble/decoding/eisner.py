@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -56,7 +58,7 @@ def _read_tree(split: np.ndarray, root: int) -> np.ndarray:
         kind, head, end = spans.pop()
         if head == end:
             continue
-        middle = np.int64(split[kind, head, end])
+        middle: Any = np.int64(split[kind, head, end])
         if kind == _COMPLETE:
             spans.append((_INCOMPLETE, head, middle))
             spans.append((_COMPLETE, middle, end))

@@ -24,7 +24,7 @@ def evaluate(gold: PathLike, predictions: Sequence[PathLike], with_members: bool
 
 def read_systems(paths: Sequence[PathLike], with_members: bool) -> dict[str, list[Sentence]]:
     """`with_members` adds the parses that `--votes` recorded in each file."""
-    systems = {}
+    systems: dict[str, list[Sentence]] = {}
     for name, path in zip(member_names(paths), paths, strict=True):
         sentences = list(read_sentences(path))
         if with_members:

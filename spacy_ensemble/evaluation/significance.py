@@ -8,7 +8,7 @@ _ROUNDS = 10_000
 
 
 def paired_p_value(one: np.ndarray, other: np.ndarray, lengths: Sequence[int]) -> float:
-    """Two-sided paired randomisation test on whole sentences, since a sentence's errors go together.
+    """Two-sided paired randomisation test on whole sentences, whose errors go together.
 
     `one` and `other` say for each gold word whether that parser got it right.
     """

@@ -35,7 +35,7 @@ def component(nlp: Language, factory: str) -> Any:
 
 def install_members(nlp: Language, weights: dict[str, bytes]) -> None:
     for name, data in weights.items():
-        nlp.get_pipe(name).from_bytes(data, exclude=["vocab"])  # type: ignore[attr-defined]
+        nlp.get_pipe(name).from_bytes(data, exclude=["vocab"])
 
 
 def learn_text_components(

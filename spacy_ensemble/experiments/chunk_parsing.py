@@ -33,8 +33,8 @@ def parse_chunk(
 ) -> list[Sentence]:
     """Given sentences keep their words and all else that the pipeline does not predict."""
     if isinstance(chunk[0], Passage):
-        return _parse_passages(nlp, chunk, options, tally)  # type: ignore[arg-type]
-    sentences: list[Sentence] = chunk  # type: ignore[assignment]
+        return _parse_passages(nlp, chunk, options, tally)
+    sentences: list[Sentence] = chunk
     short = _within_limit(sentences, options, tally)
     unsure = set(map(id, _parse_sentences(nlp, short, options, tally))) if short else set()
     return [sentence for sentence in sentences if id(sentence) not in unsure]
@@ -143,7 +143,8 @@ def _located(words: Words, passages: list[Passage]) -> Iterator[Sentence]:
             text = ""
             for token in sentence.tokens():
                 text += token.text + " " * token.space_after
-                span = f"{passage.offset + own[token.start][2]}:{passage.offset + own[token.end - 1][3]}"
+                start, end = own[token.start][2], own[token.end - 1][3]
+                span = f"{passage.offset + start}:{passage.offset + end}"
                 if row := multiword_rows.get(token.start):
                     row[Column.MISC] = f"{row[Column.MISC]}|TokenRange={span}".removeprefix(
                         f"{BLANK}|"

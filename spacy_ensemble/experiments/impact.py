@@ -59,7 +59,7 @@ def write_impact(
     nlp = load_pipeline(model)
     names = components_of(nlp.config, MEMBERS)
     member = member or next(iter(components_of(nlp.config, PARSERS) or names), "")
-    if member not in names or not isinstance(nlp.get_pipe(member).network, NeuralNetwork):  # type: ignore[attr-defined]
+    if member not in names or not isinstance(nlp.get_pipe(member).network, NeuralNetwork):
         raise InputError(
             f"{model} has no neural member {member!r}; its members: {', '.join(names) or 'none'}"
         )
@@ -151,14 +151,15 @@ def _ablate(
         nlp.config, ["frozen_transformer", "shared_encoder"]
     ):
         raise InputError(
-            "the ablation needs a neural transition parser with an encoder of its own; choose one with --member"
+            "the ablation needs a neural transition parser with an encoder of its own; "
+            "choose one with --member"
         )
     earlier = components_of(nlp.config, MEMBERS)
     needed = (
         {name: components[name] for name in earlier[: earlier.index(member)]}
         if nlp.get_pipe(member).features
         else {}
-    )  # type: ignore[attr-defined]
+    )
     variants = {
         position or "nothing": Variant(
             {**needed, member: {**block, "model": {**block["model"], "hide": position}}}

@@ -65,7 +65,7 @@ def _mean_scores(
         ]
 
     by_fold = [score_sentences(part(gold, fold), part(parses, fold))[0] for fold in set(assignment)]
-    scores = {}
+    scores: dict[str, float] = {}
     for key in keys:
         values = [own[key] for own in by_fold]
         scores |= {key: statistics.mean(values), f"{key}_deviation": statistics.stdev(values)}

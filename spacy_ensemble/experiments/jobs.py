@@ -35,7 +35,7 @@ _NOT_MEMBER_DATA = ["vocab"]
 
 @dataclass(frozen=True)
 class Job:
-    """The result holds each component's bytes or, given `held_out`, its CoNLL-U for those sentences."""
+    """Its result is each component's bytes or, given `held_out`, its parse of those."""
 
     title: str
     config: Config
@@ -63,10 +63,10 @@ def run_job(_: Any, job: Job) -> tuple[str, bytes]:
     fix_random_seed(config["training"]["seed"])
     nlp = build_pipeline(config)
     for name, weights in job.start_from.items():
-        nlp.get_pipe(name).from_bytes(weights, exclude=_NOT_MEMBER_DATA)  # type: ignore[attr-defined]
+        nlp.get_pipe(name).from_bytes(weights, exclude=_NOT_MEMBER_DATA)
     _fit(nlp, job)
     if job.held_out is None:
-        results = {name: pipe.to_bytes(exclude=_NOT_MEMBER_DATA) for name, pipe in nlp.pipeline}  # type: ignore[attr-defined]
+        results = {name: pipe.to_bytes(exclude=_NOT_MEMBER_DATA) for name, pipe in nlp.pipeline}
     else:
         parses = predict_members(nlp, job.held_out)
         results = {
@@ -92,9 +92,9 @@ def predict_members(nlp: Language, data: TrainingData) -> dict[str, list[Sentenc
     docs = list(data.inputs(nlp.vocab).docs)
     parsers, found = components_of(nlp.config, PARSERS), {}
     for name, pipe in nlp.pipeline:
-        if name in parsers and not pipe.features:  # type: ignore[attr-defined]
-            pipe.set_tags = True  # type: ignore[attr-defined]
-        docs = list(pipe.pipe(docs))  # type: ignore[attr-defined]
+        if name in parsers and not pipe.features:
+            pipe.set_tags = True
+        docs = list(pipe.pipe(docs))
         if name in components_of(nlp.config, MEMBERS):
             words = Words(docs)
             parses = sentences_of(

@@ -70,7 +70,7 @@ class _Sink:
     def __init__(self, stream: Any) -> None:
         self.stream, self.chunks, self.tally = stream, 0, Tally()
 
-    def add(self, text: str, tally: Tally) -> None:
+    def add(self, text: Any, tally: Tally) -> None:
         self.stream.write(text)
         self.tally.add(tally)
 
@@ -94,7 +94,7 @@ class _ResumableSink(_Sink):
     def add(self, text: str, tally: Tally) -> None:
         super().add(
             gzip.compress(text.encode(), 6, mtime=0) if self._compress else text.encode(), tally
-        )  # type: ignore[arg-type]
+        )
         self.stream.flush()
         self.chunks += 1
         state = {

@@ -1,4 +1,4 @@
-"""The configs that describe a pipeline and its training, and how their members depend on each other."""
+"""The configs that describe a pipeline and its training, and what their members need."""
 
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
@@ -67,7 +67,7 @@ def training_groups(config: Config, members: Sequence[str]) -> list[tuple[str, .
     listeners = [
         name for name in components_of(config, MEMBERS) if _listens(config["components"][name])
     ]
-    groups = [(name,) for name in members if name not in listeners]
+    groups: list[tuple[str, ...]] = [(name,) for name in members if name not in listeners]
     if set(listeners) & set(members):
         groups.insert(0, (*components_of(config, ENCODERS), *listeners))
     # The supertagger is the quickest, so it fills the gap at the end.

@@ -99,7 +99,7 @@ class Trainer:
                     predictions[TAGS] = (
                         data.sentences
                     )  # such a parser is given tags when it runs, too
-                elif source in pipeline[: pipeline.index(name)]:
+                elif source and source in pipeline[: pipeline.index(name)]:
                     predictions[member or TAGS] = self._level_zero(data, source)
                 else:
                     raise InputError(f"{name} reads {feature}, but no earlier member gives that")

@@ -69,9 +69,7 @@ class Corpus:
             return cls(sentences, read_treebank(dev), lang)
         rest, held_out = hold_out(sentences)
         if len(held_out) < _FEWEST_HELD_OUT:
-            logger.info(
-                "Too few trees to hold any out: votes count equally, and confidence is not calibrated"
-            )
+            logger.info("Too few trees to hold any out: equal votes, and uncalibrated confidence")
             return cls(sentences, [], lang)
         logger.info("No dev file: holding out %d sentences to fit the blender", len(held_out))
         return cls(rest, held_out, lang)
@@ -92,7 +90,7 @@ class Workshop:
             names = components_of(config, (*MEMBERS, *ENCODERS))
             start_from = {
                 name: self.nlp.get_pipe(name).to_bytes(exclude=["vocab"]) for name in names
-            }  # type: ignore[attr-defined]
+            }
         if not components_of(config, MEMBERS):
             raise InputError(f"{options.start_from or options.preset} has no member to train")
         self.name = Path(options.preset).stem

@@ -80,7 +80,7 @@ def _processes(jobs: int, shared: Any) -> Iterator[tuple[Callable, int]]:
     stop = context.Event()
     pool = ProcessPoolExecutor(jobs, context, _start_worker, (shared, context.Value("i", 0), stop))
     try:
-        yield partial(pool.submit, _run_local), jobs
+        yield lambda function, task: pool.submit(_run_local, function, task), jobs
     except BrokenProcessPool:
         raise InputError(
             "a worker was killed; out of memory? Run again to resume, with fewer --jobs"

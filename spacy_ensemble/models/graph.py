@@ -105,7 +105,7 @@ class GraphHead(nn.Module):
         dependents, heads, head_probs = likely_arcs(probs, inputs.lengths, tree)
         label_scores = self._score_labels(for_labels, inputs, dependents, heads).cpu().numpy()
         table = label_arcs(dependents, heads, head_probs, label_scores, self._root_labels)
-        return Vote(*table, self.labels), None
+        return Vote.from_table(table, self.labels), None
 
     def _score_labels(
         self, vectors: tuple, inputs: Inputs, dependents: np.ndarray, heads: np.ndarray

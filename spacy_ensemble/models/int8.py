@@ -27,7 +27,7 @@ def quantize(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def open_session(
-    nodes: list[Any], inputs: dict[str, int], constants: dict[str, np.ndarray]
+    nodes: list[Any], inputs: dict[str, Any], constants: dict[str, np.ndarray]
 ) -> onnxruntime.InferenceSession:
     """A session on one thread, whose output is the float array `result`."""
     graph = helper.make_graph(

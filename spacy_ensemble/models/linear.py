@@ -56,8 +56,8 @@ class AveragedWeights(torch.nn.Module):
     def training_state(self) -> np.ndarray:
         """The current weights, and the sum of updates weighted by their time."""
         if self._training_state is None:
-            self._training_state = np.zeros((2, len(self.average)), np.float32)  # type: ignore[arg-type]
-            self._training_state[0] = self.average.cpu().numpy()  # type: ignore[operator]
+            self._training_state = np.zeros((2, len(self.average)), np.float32)
+            self._training_state[0] = self.average.cpu().numpy()
         return self._training_state
 
     def train(self, mode: bool = True) -> "AveragedWeights":

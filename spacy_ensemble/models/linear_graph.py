@@ -84,7 +84,7 @@ class LinearGraphNetwork(Network):
         )
         label_scores = _score_labels(weights, context, arcs)
         table = label_arcs(dependents, heads, head_probs, label_scores, self.inventory.root_mask)
-        return Prediction(Vote(*table, self.inventory.labels))
+        return Prediction(Vote.from_table(table, self.inventory.labels))
 
     def _context(self, ids: torch.Tensor, inputs: Inputs) -> tuple:
         guide = np.full(len(inputs), -1) if inputs.guide is None else inputs.guide

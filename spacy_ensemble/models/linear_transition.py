@@ -78,7 +78,7 @@ class LinearTransitionNetwork(Network):
         scorer = self._scorer(self.weights.averaged(), words, direction)
         guide = direction.heads(inputs.guide)
         table = search.parse(scorer, inputs.lengths, guide, self.settings.beam_width)
-        return Prediction(direction.vote(Vote(*table, self.inventory.labels)))
+        return Prediction(direction.vote(Vote.from_table(table, self.inventory.labels)))
 
     def _scorer(self, weights: np.ndarray, ids: torch.Tensor, direction: Direction) -> Scorer:
         return Scorer(

@@ -46,7 +46,8 @@ class ComposedClassifier(Cached):
         super().__init__()
         # Rows are numbered as they first appear, so added classes leave the old ones in place.
         row_of: dict[tuple[bool, str], int] = {}
-        rows, offsets = [], []
+        rows: list[int] = []
+        offsets = []
         for name in classes:
             offsets.append(len(rows))
             for key in [(True, name), *((False, part) for part in parts(name))]:
@@ -98,4 +99,4 @@ class SupertagHead(nn.Module):
     def predict(self, words: torch.Tensor, inputs: Inputs) -> tuple[Vote, np.ndarray]:
         scores = self.classifier(words).cpu().numpy()
         table = pool_classes(scores, self._group_of_class, self._group_heads, self._group_labels)
-        return Vote(*table, self.labels), scores.argmax(axis=1)
+        return Vote.from_table(table, self.labels), scores.argmax(axis=1)

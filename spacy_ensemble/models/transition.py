@@ -84,22 +84,19 @@ class TransitionHead(nn.Module):
         scorer = self.scorer(self.word_vectors(words, direction))
         guide = direction.heads(inputs.guide)
         table = search.parse(scorer, inputs.lengths, guide, self.settings.beam_width)
-        return direction.vote(Vote(*table, self.labels)), None
+        return direction.vote(Vote.from_table(table, self.labels)), None
 
     def scorer(self, word_vectors: torch.Tensor) -> scoring.Scorer:
         """The same weights, as the compiled search reads them."""
         outputs = (self.action_output, self.left_labels, self.right_labels)
-        arrays = (
-            word_vectors,
-            self.categories,
-            torch.cat([output.weight for output in outputs]),
-            torch.cat([output.bias for output in outputs]),
-        )
         return scoring.Scorer(
             _ACTIVATIONS[self.settings.activation],
             self.positions,
             self._root_labels,
-            *(array.detach().cpu().numpy() for array in arrays),
+            word_vectors.numpy(force=True),
+            self.categories.numpy(force=True),
+            torch.cat([output.weight for output in outputs]).numpy(force=True),
+            torch.cat([output.bias for output in outputs]).numpy(force=True),
             np.empty((0, 0), np.int64),
             np.empty((0, 0, 0), np.int32),
         )

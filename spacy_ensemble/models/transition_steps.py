@@ -81,5 +81,5 @@ def _sentence_steps(
             unsure = np.array([False, *is_open[own], False])
             makes_known_arc = (attached > 0) & ~unsure[attached]
             kept = makes_known_arc | ~unsure[words[:, :2]].any(axis=1)
-            steps = tuple(array[kept] for array in steps)  # type: ignore[assignment]
+            steps = tuple(array[kept] for array in steps)
         yield steps

@@ -93,7 +93,7 @@ def sentences_of(words: Words, tree: Vote | None = None) -> list[Sentence]:
                 [*np.flatnonzero(~continues[start:end]).tolist(), end - start]
             ):
                 if after - first > 1:
-                    text = doc.char_span(keys[start + first][2], keys[start + after - 1][3]).text  # type: ignore[union-attr]
+                    text = doc.char_span(keys[start + first][2], keys[start + after - 1][3]).text
                     row = [f"{first + 1}-{after}", text, *[BLANK] * (WIDTH - 3), misc[after - 1]]
                     sentence.extra_rows.append((first, row))
                     misc[first:after] = [BLANK] * (after - first)

@@ -44,7 +44,7 @@ class TrainingData:
 
     def select(self, kept: np.ndarray) -> "TrainingData":
         """The part that a mask over the sentences keeps."""
-        words, numbers = kept.repeat(list(map(len, self.sentences))), np.flatnonzero(kept)
+        words, numbers = kept.repeat(list(map(len, self.sentences))), np.flatnonzero(kept).tolist()
         return TrainingData(
             [self.sentences[number] for number in numbers],
             {name: [own[number] for number in numbers] for name, own in self.predictions.items()},

@@ -83,7 +83,7 @@ def _refuse_sample(model: Model, X: Any = None, Y: Any = None) -> None:
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
-    encoder = model.shims[0].in_mode(is_train)  # type: ignore[attr-defined]
+    encoder = model.shims[0].in_mode(is_train)
     words = Words(docs)
     with one_thread(), torch.inference_mode(not is_train):
         device = next(encoder.parameters()).device

@@ -185,7 +185,8 @@ class Member(Batched, Stored, TrainablePipe):
             if unknown.any():
                 label = own.arcs.label_names[own.arcs.labels[unknown][0]]
                 raise InputError(
-                    f"{self.name} does not know the label {label!r}; call its initialize() on the new data"
+                    f"{self.name} does not know the label {label!r}; "
+                    "call its initialize() on the new data"
                 )
             targets = Targets(
                 Vote(own.arcs.heads, ids.clip(0), own.arcs.probs, inventory.labels),

@@ -74,7 +74,7 @@ def _initialize(model: Model, X: Words, Y: Inventory) -> None:
 def _forward(model: Model, job: tuple[Words, Any], is_train: bool) -> tuple[Any, Callable]:
     """In training the job holds targets and the result is the loss; else it says whether to tag."""
     words, request = job
-    network = model.shims[0].in_mode(is_train)  # type: ignore[attr-defined]
+    network = model.shims[0].in_mode(is_train)
     with one_thread(), torch.inference_mode(not is_train):
         inputs, pass_gradient_on = encoder_inputs(model.layers[0], words, is_train)
         if not isinstance(request, Targets):

@@ -17,7 +17,7 @@ _POSSESSOR = "nmod:poss"
 
 
 class UDNounChunks:
-    """Docs with other labels, such as those of `en_core_web_sm`, go to the language's own iterator."""
+    """Docs with other labels, as from `en_core_web_sm`, go to the language's own iterator."""
 
     def __init__(self, fallback: Callable | None) -> None:
         self.fallback = fallback

@@ -43,6 +43,9 @@ class LazyTorchShim(Shim):
     fast, and it saves no pickle.
     """
 
+    _model: Any
+    _optimizer: Any
+
     def __init__(self, builder: Builder) -> None:
         super().__init__(None)
         self._builder = builder

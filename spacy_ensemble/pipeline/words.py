@@ -60,7 +60,7 @@ class Words:
         keys = self._table[self.tokens, _ORTH].view(np.uint64)
         spelled = {}
         for token, forms in self._ud_forms.items():
-            for word, form in enumerate(forms, self.tokens.searchsorted(token)):
+            for word, form in enumerate(forms, int(self.tokens.searchsorted(token))):
                 keys[word] = key = hash_string(form)
                 spelled[key] = form
         latest = _latest_types

@@ -19,15 +19,14 @@ INSIDE, TOKEN, WORD, CONTRACTION = range(4)
 
 # A chunk lies between spaces, and a run is letters and digits or else punctuation. "Before" and
 # "after" hash them up to this character and from it on.
-_ATTRIBUTES = (
-    "char", "kind", "chunk_before", "chunk_after", "run_before", "run_after", "previous", "next", "url"
-)  # fmt: skip
+_ATTRIBUTES = "char kind chunk_before chunk_after run_before run_after previous next url".split()
 _CHAR, _KIND, _CHUNK_BEFORE, _CHUNK_AFTER, _RUN_BEFORE, _RUN_AFTER, _PREVIOUS, _NEXT, _URL = range(
     9
 )
 _TEMPLATES = windows.compile_templates(
     """kind-1&kind+0 kind-2&kind-1&kind+0&kind+1 kind-3&kind-2&kind-1&kind+0&kind+1&kind+2
-    char-1&char+0 char-1&kind+0&kind-2 kind-1&char+0&kind+1 char-1&char+0&char+1 char-2&char-1&char+0
+    char-1&char+0 char-1&kind+0&kind-2 kind-1&char+0&kind+1 char-1&char+0&char+1
+    char-2&char-1&char+0
     char+0&char+1&char+2&kind-1 char-3&char-2&char-1&kind+0 char-2&char-1&char+0&char+1
     char+0&char+1&char+2&char+3&kind-1 chunk_before+0&kind+0 chunk_after+0&kind-1
     chunk_before+0&chunk_after+0 run_before+0&char+0 run_after+0&kind-1 run_after+0&char-1
@@ -186,7 +185,7 @@ def _cut(scores: np.ndarray, positions: np.ndarray, joins_spaces: bool) -> np.nd
     pieces = np.empty((len(positions), 3), np.int64)
     count = 0
     for index, position in enumerate(positions):
-        mark = np.argmax(scores[index])
+        mark = int(np.argmax(scores[index]))
         gap = position - positions[index - 1] - 1 if index else 2
         if gap and not (mark == INSIDE and joins_spaces and gap == 1):
             mark = CONTRACTION if mark == CONTRACTION else TOKEN

@@ -84,7 +84,9 @@ def first_label_output(action: int, labels: int) -> int:
 
 
 @njit(cache=True)
-def hash_template(scorer: Scorer, template: int, rows: np.ndarray, categories: np.ndarray) -> int:
+def hash_template(
+    scorer: Scorer, template: int, rows: np.ndarray, categories: np.ndarray
+) -> np.int64:
     """Where this feature's weights start, one for each output."""
     key = np.uint64(template + 1)
     for part in range(scorer.templates.shape[1]):

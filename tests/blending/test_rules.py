@@ -78,7 +78,8 @@ def test_anything_else_is_an_error_with_its_line(rank):
 
 def test_random_rules_give_finite_ranks_or_an_input_error():
     rng = random.Random(0)
-    parts = ["votes", "label", "pos", "distance", "1", "0", "2.5", "1e999", '"obj"', "(", ")", "(", ")", ",", "+", "-", "*", "/", "**", "==", "<", "in", "not", "and", "or", "min(", "log(", "voted(", 'prob("a")', 'accuracy("a")', "if", "then", "else", ".", "[", "]", "\x00", "\\"]
+    parts = """votes label pos distance 1 0 2.5 1e999 "obj" ( ) ( ) , + - * / ** == < in not and or
+        min( log( voted( prob("a") accuracy("a") if then else . [ ] \0 \\""".split()
     accepted = 0
     for _ in range(4000):
         context, rank = (" ".join(rng.choices(parts, k=rng.choice([1, 1, 3, 5]))) for _ in "cr")

@@ -30,7 +30,7 @@ def test_every_family_learns(study):
     [
         (
             "stacking",
-            r"^BiLSTM graph \+ (supertags and|gold)|^BiLSTM transition \+ (graph parser's Model 2|gold)",
+            r"^BiLSTM (graph \+ supertags and|transition .*Model 2|.*gold)",
         ),
         ("stacking", r"^linear .* \+ gold"),
         ("blends", "BiLSTM, 3"),

@@ -157,9 +157,11 @@ if __name__ == "__main__":
     torch.set_num_threads(2)
     torch.ones(600, 600) @ torch.ones(600, 600)
     nlp = spacy.load(sys.argv[1])
-    show = lambda doc: [(t.head.i, t.dep_, round(t._.arc_confidence, 4), len(t._.arc_votes)) for t in doc]
+    def show(doc):
+        return [(t.head.i, t.dep_, round(t._.arc_confidence, 4), len(t._.arc_votes)) for t in doc]
     expected = show(nlp({TEXT!r}))
-    assert [show(doc) for doc in nlp.pipe([{TEXT!r}] * 6, n_process=2, batch_size=2)] == [expected] * 6
+    docs = nlp.pipe([{TEXT!r}] * 6, n_process=2, batch_size=2)
+    assert list(map(show, docs)) == [expected] * 6
 """)
     result = subprocess.run(
         [sys.executable, tmp_path / "run.py", toy_model],

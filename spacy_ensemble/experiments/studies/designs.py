@@ -27,7 +27,7 @@ _TAGGER = {
 def parser(
     family: str, encoder: str = "BiLSTM", reads: tuple[str, ...] = (), **settings: Any
 ) -> Block:
-    """`encoder` is BiLSTM, plain (no BiLSTM) or linear. The last two read the supertagger's tags."""
+    """`encoder` is BiLSTM, plain (no BiLSTM) or linear. The last two read predicted tags."""
     name = family.capitalize()
     if encoder == "linear":
         model = _architecture(f"Linear{name}", features=["upos", "tag", *reads], **settings)
@@ -80,7 +80,7 @@ def families() -> dict[str, Variant]:
 
 def stacking() -> dict[str, Variant]:
     """Tables 4.4, 4.7, 4.8, 4.10 and 6.1."""
-    variants = {}
+    variants: dict[str, Variant] = {}
     for encoder, family in product(("BiLSTM", "plain", "linear"), _FAMILIES):
         other, base = _OTHER[family], f"{encoder} {family}"
         variants[base] = _alone(family, encoder)
@@ -106,7 +106,7 @@ def stacking() -> dict[str, Variant]:
 
 def blends() -> dict[str, Variant]:
     """Table 6.2."""
-    variants = {}
+    variants: dict[str, Variant] = {}
     for encoder, graphs in product(("BiLSTM", "plain"), range(_BLEND_SIZE, -1, -1)):
         counts = {"graph": graphs, "transition": _BLEND_SIZE - graphs}
         voters = {
@@ -147,7 +147,7 @@ def extra_voters() -> dict[str, Variant]:
 
 def multi_task() -> dict[str, Variant]:
     """Table 6.3."""
-    variants = {}
+    variants: dict[str, Variant] = {}
     for encoder, family in product(("BiLSTM", "plain"), _FAMILIES):
         model = parser(family, encoder)["model"]["tok2vec"]
         components = _tags_for(encoder) | {"encoder": {"factory": "shared_encoder", "model": model}}
@@ -170,7 +170,7 @@ def multi_task() -> dict[str, Variant]:
 
 def feature_sets() -> dict[str, Variant]:
     """Table 7.1."""
-    variants = {}
+    variants: dict[str, Variant] = {}
     extended: dict[str, Block] = {
         "transition": {"features": "extended"},
         "graph": {"decoder": "eisner", "sibling_width": 32},

@@ -105,7 +105,7 @@ def transfer(
         nlp = _assemble(workshop, plan, tagger, usable_language(language))
         learn_text_components(nlp, [*trees, *tagged], [])
         save_pipeline(nlp, output, "transfer", None)
-    columns = {
+    columns: dict[str, Sequence[Any]] = {
         "kl_pos": strategies.divergences([*trees, *tagged]),
         "wals_distance": strategies.distances,
         "sample_las": [None] * len(strategies.names)
@@ -240,9 +240,7 @@ def _assemble(workshop: Workshop, plan: Plan, tagger: bytes | None, language: st
     components |= {name: components[voter.kind] for name, voter in plan.items()}
     before = [_TRANSFORMER] * (_TRANSFORMER in components) + [_TAGGER] * (tagger is not None)
     nlp: Any = build_pipeline(restricted(config, [*before, *plan, "ensemble_blender"]))
-    install_members(
-        nlp,
-        {name: voter.model for name, voter in plan.items()} | ({_TAGGER: tagger} if tagger else {}),
-    )  # type: ignore[arg-type]
+    models: dict[str, Any] = {name: voter.model for name, voter in plan.items()}
+    install_members(nlp, models | ({_TAGGER: tagger} if tagger else {}))
     nlp.get_pipe("ensemble_blender").blender = blender_of(plan)
     return nlp

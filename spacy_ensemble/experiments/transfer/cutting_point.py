@@ -14,7 +14,7 @@ from spacy_ensemble.experiments.assembly import with_vectors
 from spacy_ensemble.experiments.training import TrainingOptions
 from spacy_ensemble.experiments.transfer.building import SourceLibrary, open_library
 from spacy_ensemble.experiments.transfer.sources import universal
-from spacy_ensemble.experiments.transfer.strategies import Strategy, blend
+from spacy_ensemble.experiments.transfer.strategies import Plan, Strategy, blend
 from spacy_ensemble.files import PathLike
 from spacy_ensemble.pipeline.docbins import read_treebank
 from spacy_ensemble.treebank.folders import language_code
@@ -46,7 +46,7 @@ def cutting_point(
     held_out = with_vectors(workshop.nlp, universal(read_treebank(dev)))
     gold, known = Vote.from_sentences(held_out.sentences), strategies.source_votes(held_out)
     totals = list(accumulate(map(len, trees)))
-    plans = {}
+    plans: dict[tuple[str, int], Plan] = {}
     for count in sorted({max(2, sum(total <= size for total in totals)) for size in sizes}):
         sample = with_vectors(workshop.nlp, trees[:count])
         votes = strategies.source_votes(sample)

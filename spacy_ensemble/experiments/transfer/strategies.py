@@ -46,7 +46,7 @@ Plan = dict[str, Voter]
 
 
 class Strategies:
-    """`nlp` and `trainer` come from transfer.cfg; `library` is the trainer that keeps the sources."""
+    """`nlp` and `trainer` come from transfer.cfg; `library` trains and keeps the sources."""
 
     def __init__(
         self,
@@ -59,7 +59,9 @@ class Strategies:
     ) -> None:
         self._nlp, self._trainer = nlp, trainer
         self.names = [source.name for source in sources]
-        self.distances = [wals and wals.distance(language, source.language) for source in sources]
+        self.distances = [
+            wals.distance(language, source.language) if wals else None for source in sources
+        ]
         self._trigrams = [tag_trigrams(source.sentences) for source in sources]
         jobs = []
         for source in sources:

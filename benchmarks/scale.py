@@ -1,0 +1,129 @@
+"""Time and peak memory of whole commands on large inputs.
+
+python benchmarks/scale.py blend GOLD PARSE...     four files of a million words
+python benchmarks/scale.py search GOLD PARSE...    21 members
+python benchmarks/scale.py memory GOLD MODEL       one million words against ten million
+python benchmarks/scale.py cores GOLD MODEL        two processes against one
+python benchmarks/scale.py linear GOLD MODEL       text without punctuation, and a long sentence
+python benchmarks/scale.py import                  what the plugin adds to spacy.blank
+"""
+
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import count, cycle, islice
+from pathlib import Path
+
+from spacy_ensemble.treebank import Sentence, read_sentences, write_sentences
+
+
+def python(*arguments):
+    """Seconds and peak megabytes."""
+    started = time.perf_counter()
+    environment = {**os.environ, "OMP_NUM_THREADS": "1"}
+    process = subprocess.Popen(
+        [sys.executable, *map(str, arguments)], stdout=sys.stderr, env=environment
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {arguments}")
+    return time.perf_counter() - started, usage.ru_maxrss / 1024
+
+
+def command(*arguments):
+    return python("-m", "spacy_ensemble", *arguments)
+
+
+def up_to(words, sentences):
+    for sentence in sentences:
+        if (words := words - len(sentence)) < 0:
+            return
+        yield sentence
+
+
+def ever_new(gold):
+    """The sentences over and over, with a word never seen before in place of every tenth."""
+    numbers, to_letters = count(), str.maketrans("0123456789", "etaoinshrd")
+    for sentence in cycle(read_sentences(gold)):
+        pairs = zip(sentence.forms, numbers, strict=False)
+        yield Sentence.from_forms(
+            [form if n % 10 else str(n).translate(to_letters) for form, n in pairs]
+        )
+
+
+def blend(folder, gold, *parses):
+    files = [folder / f"{number}.conllu" for number in range(len(parses))]
+    for file, parse in zip(files, parses, strict=True):
+        write_sentences(up_to(10**6, cycle(read_sentences(parse))), file)
+    small, _ = command("blend", *parses, "-o", folder / "out")
+    scoring, _ = command("evaluate", gold, folder / "out")
+    reading, _ = python(
+        "-c", f"import conllu\nfor _ in conllu.parse_incr(open({str(files[0])!r})): pass"
+    )
+    seconds, megabytes = command("blend", *files, "-o", folder / "out")
+    print(
+        f"blend: {seconds:.1f} s, {megabytes:.0f} MB, {reading / seconds:.2f}x the speed of reading one file"
+    )
+    print(f"on the files as given: blend {small:.1f} s, evaluate {scoring:.1f} s")
+
+
+def search(folder, gold, *parses):
+    """Each member takes each of its sentences from one of three of the real parsers."""
+    rng, real = random.Random(0), [list(read_sentences(parse)) for parse in parses]
+    files = [folder / f"{number}.conllu" for number in range(21)]
+    for file in files:
+        write_sentences(map(rng.choice, zip(*rng.sample(real, 3), strict=True)), file)
+    print("search: {:.1f} s, {:.0f} MB".format(*command("search", gold, *files)))
+
+
+def parse(folder, model, sentences, jobs):
+    write_sentences(sentences, folder / "in.conllu")
+    return command("parse", model, folder / "in.conllu", "-o", os.devnull, "--jobs", jobs)
+
+
+def memory(folder, gold, model):
+    (_, small), (seconds, large) = (
+        parse(folder, model, up_to(n, ever_new(gold)), 2) for n in (10**6, 10**7)
+    )
+    print(
+        f"largest process: {small:.0f} MB, then {large:.0f} MB ({large / small:.2f}x) in {seconds:.0f} s"
+    )
+
+
+def cores(folder, gold, model):
+    start_up, _ = parse(folder, model, islice(ever_new(gold), 1), 1)
+    one, two = (parse(folder, model, up_to(10**6, ever_new(gold)), jobs)[0] for jobs in (1, 2))
+    print(f"a million words: {one:.1f} s against {two:.1f} s, {one / two:.2f}x")
+    print(f"without {start_up:.1f} s of start-up: {(one - start_up) / (two - start_up):.2f}x")
+
+
+def linear(folder, gold, model):
+    words = [form for sentence in read_sentences(gold) for form in sentence.forms if form.isalpha()]
+    for size in (20, 50_000, 200_000):
+        (folder / "in.txt").write_text(" ".join(islice(cycle(words), size)).lower(), "utf-8")
+        found = command("parse", model, folder / "in.txt", "-o", os.devnull, "--jobs", 1)
+        print(f"{size:,} words without punctuation: {found[0]:.1f} s, {found[1]:.0f} MB")
+    short = list(islice(read_sentences(gold), 50))
+    for title, extra in (
+        ("50 sentences", []),
+        ("with one of 1,200 words", [Sentence.from_forms(words[:1200])]),
+    ):
+        print("{}: {:.1f} s, {:.0f} MB".format(title, *parse(folder, model, short + extra, 1)))
+
+
+def import_time(folder):
+    timing = "import spacy, time; t = time.process_time(); import spacy_ensemble.pipeline.factories"
+    python("-c", timing + "; print(f'the plugin adds {time.process_time() - t:.3f} s')")
+
+
+if __name__ == "__main__":
+    benchmarks = {f.__name__: f for f in (blend, search, memory, cores, linear)} | {
+        "import": import_time
+    }
+    if len(sys.argv) < 2 or sys.argv[1] not in benchmarks:
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as scratch:
+        benchmarks[sys.argv[1]](Path(scratch), *sys.argv[2:])

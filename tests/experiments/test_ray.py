@@ -1,0 +1,56 @@
+"""The same tasks on a real cluster of two nodes, on this machine."""
+
+import os
+import signal
+
+import pytest
+
+from spacy_ensemble.experiments import corpus_chunks, parsing
+
+pytestmark = pytest.mark.slow
+ray = pytest.importorskip("ray")
+
+
+@pytest.fixture(scope="module")
+def address():
+    from ray.cluster_utils import Cluster
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 200 * 2**20}
+        cluster = Cluster(initialize_head=True, head_node_args={**node, "include_dashboard": False})
+        cluster.add_node(**node)
+        yield cluster.address
+        ray.shutdown()
+        cluster.shutdown()
+
+
+def test_parsing_equals_the_local_run_though_a_worker_is_killed(
+    cli, address, toy_model, toy_files, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(corpus_chunks, "_CHUNK_WORDS", 60)
+    local = cli("parse", toy_model, toy_files.test, "--jobs", 1).stdout
+
+    def dying_once(shared, chunk):
+        from spacy_ensemble.experiments.parsing import _parse_to_text
+
+        (tmp_path / f"node-{ray.get_runtime_context().get_node_id()}").touch()
+        if chunk[0].line > 100 and not (tmp_path / "killed").exists():
+            (tmp_path / "killed").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return _parse_to_text(shared, chunk)
+
+    monkeypatch.setattr(parsing, "_parse_to_text", dying_once)
+    assert cli("parse", toy_model, toy_files.test, "--ray", address).stdout == local
+    assert (tmp_path / "killed").exists() and len(list(tmp_path.glob("node-*"))) == 2
+
+
+@pytest.mark.parametrize("command", [["train"], ["jackknife", "--folds", 2]])
+def test_training_equals_the_local_run(cli, address, toy_files, tmp_path, command):
+    def files(name, *options):
+        cli(*command, toy_files.dev, "-o", folder := tmp_path / name, "--epochs", 1, *options)
+        paths = (*folder.glob("*.conllu"), *folder.glob("*/*.safetensors"))
+        return {path.relative_to(folder): path.read_bytes() for path in paths}
+
+    assert files("cluster", "--ray", address) == files("local", "--jobs", 1) != {}
