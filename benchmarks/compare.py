@@ -2,8 +2,8 @@
 
     python benchmarks/compare.py TREEBANK_FOLDER MODELS_FOLDER [--raw TEXT] [--plot FILE.svg]
 
-Systems warm up on a few sentences. They then take turns on slices of the test set, so that a drift in
-the machine's speed touches all alike, and no timed sentence comes twice.
+Systems warm up on a few sentences. They then take turns on slices of the test set, so that a drift
+in the machine's speed touches all alike, and no timed sentence comes twice.
 """
 
 import argparse

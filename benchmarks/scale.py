@@ -64,9 +64,7 @@ def blend(folder, gold, *parses):
         "-c", f"import conllu\nfor _ in conllu.parse_incr(open({str(files[0])!r})): pass"
     )
     seconds, megabytes = command("blend", *files, "-o", folder / "out")
-    print(
-        f"blend: {seconds:.1f} s, {megabytes:.0f} MB, {reading / seconds:.2f}x the speed of reading one file"
-    )
+    print(f"blend: {seconds:.1f} s, {megabytes:.0f} MB, {reading / seconds:.2f}x conllu's speed")
     print(f"on the files as given: blend {small:.1f} s, evaluate {scoring:.1f} s")
 
 
@@ -88,9 +86,7 @@ def memory(folder, gold, model):
     (_, small), (seconds, large) = (
         parse(folder, model, up_to(n, ever_new(gold)), 2) for n in (10**6, 10**7)
     )
-    print(
-        f"largest process: {small:.0f} MB, then {large:.0f} MB ({large / small:.2f}x) in {seconds:.0f} s"
-    )
+    print(f"peak {small:.0f} MB, then {large:.0f} MB ({large / small:.2f}x) in {seconds:.0f} s")
 
 
 def cores(folder, gold, model):

@@ -1,4 +1,4 @@
-"""The parsers under comparison, behind one interface. Each trains itself if its folder is missing."""
+"""The parsers under comparison, behind one interface. Each can train itself."""
 
 import subprocess
 import sys
@@ -56,7 +56,7 @@ class SpacyPipeline:
 
 
 class StockParser(SpacyPipeline):
-    """spaCy's efficiency config, trained until it stops improving; timed as `tok2vec` + `parser`."""
+    """spaCy's efficiency config, trained to convergence; timed as `tok2vec` + `parser`."""
 
     left_out = ("morphologizer",)
 
@@ -131,7 +131,7 @@ class UDPipe:
 
 
 class Stanza:
-    """Speed only: Stanza's default parser after one step of training, without its language model."""
+    """Speed only: Stanza's default parser after one training step, with no language model."""
 
     def __init__(self, name, folder):
         self.name, self.folder = name, folder

@@ -74,7 +74,8 @@ def test_the_workflow_ends_in_a_wheel_that_parses_elsewhere(repositories, tmp_pa
     shutil.rmtree(tmp_path / "training")
     script = (
         "import spacy\n"
-        "for doc in spacy.load('en_ensemble').pipe(['I saw the man with the telescope'], n_process=2):\n"
+        "nlp = spacy.load('en_ensemble')\n"
+        "for doc in nlp.pipe(['I saw the man with the telescope'], n_process=2):\n"
         "    print(*doc.noun_chunks, sep='/')"
     )
     assert run(sys.executable, "-c", script, cwd=tmp_path / "site") == "I/the man/the telescope\n"

@@ -13,24 +13,7 @@ from spacy_ensemble.treebank.universal import RELATIONS
 # Either of these sets gives its scheme away in one sentence; other schemes take some text.
 _ONLY_IN_UD = frozenset({"obj", "obl", "cop", "flat", "fixed", "iobj"})
 _NEVER_IN_UD = frozenset(
-    [
-        "dobj",
-        "pobj",
-        "prep",
-        "attr",
-        "acomp",
-        "poss",
-        "nsubjpass",
-        "auxpass",
-        "relcl",
-        "prt",
-        "dative",
-        "npadvmod",
-        "sb",
-        "oa",
-        "nk",
-        "mo",
-    ]
+    "dobj pobj prep attr acomp poss nsubjpass auxpass relcl prt dative npadvmod sb oa nk mo".split()
 )
 _ENOUGH_WORDS = 200
 _FOREIGN_SHARE = 0.05

@@ -15,25 +15,7 @@ from spacy_ensemble.models.network import NeuralNetwork
 from spacy_ensemble.models.transition_steps import FIRST_WORD_ROW, Direction, oracle_steps
 from spacy_ensemble.transitions.features import compile_positions
 
-POSITIONS = [
-    "s0",
-    "s1",
-    "b0",
-    "s2",
-    "b1",
-    "b2",
-    "s0L",
-    "s0R",
-    "s1L",
-    "s1R",
-    "s2L",
-    "s2R",
-    "b0L",
-    "s0l",
-    "s0r",
-    "s1l",
-    "s1r",
-]
+POSITIONS = "s0 s1 b0 s2 b1 b2 s0L s0R s1L s1R s2L s2R b0L s0l s0r s1l s1r".split()
 _PROBES = 6  # random directions that estimate the size of a vector's Jacobian
 
 

@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -24,7 +25,8 @@ from spacy_ensemble.pipeline.member_model import inventory_in
 from spacy_ensemble.pipeline.splitter import learn_splitter, settle_sentences
 from spacy_ensemble.pipeline.vote_store import store_vote
 from spacy_ensemble.pipeline.words import Words
-from spacy_ensemble.treebank import NO_HEAD, ROOT_LABEL
+from spacy_ensemble.treebank import NO_HEAD, ROOT_LABEL, Column
+from spacy_ensemble.treebank.sentence import BLANK
 
 
 class _TargetCache(weakref.WeakKeyDictionary):
@@ -118,7 +120,7 @@ class Member(Batched, Stored, TrainablePipe):
         if found_sentences:
             words.write_sentences()
         if self.set_tags and prediction.tags is not None:
-            write_columns(words, TAG_COLUMNS, self.inventory.tags, prediction.tags)
+            write_columns(words, *_filled_columns(self.inventory.tags), prediction.tags)
         if prediction.vote is not None:
             store_vote(
                 words, self.name, self.write_own(words, prediction.vote, prediction.supertags)
@@ -194,6 +196,14 @@ class Member(Batched, Stored, TrainablePipe):
                 np.array([supertags.get(tag, -1) for tag in self.supertags_of(own)], np.int64),
             )
             self._targets[example.reference] = own.lengths, targets
+
+
+@lru_cache(maxsize=8)
+def _filled_columns(tags: tuple[str, ...]) -> tuple[list[Column], list[str]]:
+    """A column that the treebank left empty is not predicted, so the input keeps its own."""
+    cells = zip(*(tag.split("\t") for tag in tags), strict=True)
+    filled = {c: own for c, own in zip(TAG_COLUMNS, cells, strict=True) if set(own) != {BLANK}}
+    return list(filled), list(map("\t".join, zip(*filled.values(), strict=True)))
 
 
 def _in_gold_sentences(examples: Sequence[Example], lengths: Iterable[list[int]]) -> Words:

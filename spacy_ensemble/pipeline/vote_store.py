@@ -53,6 +53,11 @@ def load_votes(words: Words, names: tuple[str, ...]) -> dict[str, Vote]:
     return loaded
 
 
+def stored_entries(doc: Doc) -> list[Any]:
+    """Objects that are replaced whenever a vote is."""
+    return list(doc.user_data[_KEY]["votes"].values()) if _KEY in doc.user_data else []
+
+
 def mark_blended(doc: Doc, blended: bool = True) -> None:
     if _KEY in doc.user_data:
         doc.user_data[_KEY]["blended"] = blended

@@ -15,14 +15,9 @@ from spacy_ensemble.reports.page import render_page
 from spacy_ensemble.treebank import ROOT_LABEL, Column, Sentence, base_label, read_trees
 from spacy_ensemble.treebank.annotations import CONFIDENCE_KEY, Arc, arc_confidences, arc_votes
 from spacy_ensemble.treebank.sentence import BLANK
+from spacy_ensemble.treebank.universal import RELATIONS
 
 logger = logging.getLogger(__name__)
-
-_UNIVERSAL_LABELS = frozenset(
-    """acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse
-    dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis
-    punct reparandum vocative xcomp""".split()  # noqa: SIM905
-)
 
 
 def write_review(parsed: PathLike, output: PathLike) -> None:
@@ -84,8 +79,8 @@ def _offered_labels(entries: Sequence[dict[str, Any]]) -> list[str]:
     used = Counter(label for entry in entries for label in entry["labels"])
     used.update(arc[1] for entry in entries for arcs in entry["alternatives"] for arc in arcs)
     labels = [label for label, _ in used.most_common() if label not in (BLANK, ROOT_LABEL)]
-    if 2 * sum(base_label(label) in _UNIVERSAL_LABELS for label in labels) >= len(labels):
-        labels += sorted(_UNIVERSAL_LABELS.difference(labels))
+    if 2 * sum(base_label(label) in RELATIONS for label in labels) >= len(labels):
+        labels += sorted(RELATIONS.difference(labels, [ROOT_LABEL]))
     return labels
 
 

@@ -156,3 +156,17 @@ def test_spacys_own_command_line_works_in_the_c_locale(toy_model, tmp_path):
     assert "# text = I saw the ağaç." in result.stdout.decode()
     assert "# newdoc id = ağaç" in result.stdout.decode()
     assert result.stderr == b"1 sentences, 5 words\n"
+
+
+def test_tags_that_a_doc_cannot_hold_are_kept_as_they_are(cli, tmp_path):
+    sentences = toy_treebank(20)
+    for sentence in sentences:
+        sentence[Column.UPOS], sentence[Column.FEATS] = (
+            ["Nc"] * len(sentence),
+            ["m|s"] * len(sentence),
+        )
+    write_sentences(sentences, path := tmp_path / "old.conll")
+    cli("train", path, "-o", tmp_path / "model", "--epochs", 1, "--jobs", 1)
+    cli("parse", tmp_path / "model", path, "-o", tmp_path / "out")
+    parsed = next(read_sentences(tmp_path / "out"))
+    assert set(parsed[Column.UPOS] + parsed[Column.FEATS]) == {"Nc", "m|s"}

@@ -79,7 +79,7 @@ def test_recorded_stock_parsers_vote_and_keep_their_noun_chunks(stock_model):
     text = "The dog likes the cats."
     doc = blend(text)
     assert doc_parse(doc) == doc_parse(stock(text))
-    assert doc._.arcs["a"] == doc._.arcs["b"] and doc[0]._.arc_confidence == 1
+    assert doc._.arcs["a"].candidates == doc._.arcs["b"].candidates and doc[0]._.arc_confidence == 1
     doc[1].pos_ = doc[4].pos_ = "NOUN"
     assert [chunk.text for chunk in doc.noun_chunks] == ["The dog", "the cats"]
 

@@ -175,6 +175,7 @@ if __name__ == "__main__":
 def test_confidences_follow_their_tokens_and_stale_votes_are_hidden(nlp):
     doc = nlp(TEXT)
     confidences = [token._.arc_confidence for token in doc]
+    assert len(doc[0]._.arc_votes) == 4
     part, joined = doc[8:].as_doc(copy_user_data=True), Doc.from_docs([doc, doc])
     with doc.retokenize() as retokenizer:
         retokenizer.merge(doc[2:4])
@@ -185,6 +186,13 @@ def test_confidences_follow_their_tokens_and_stale_votes_are_hidden(nlp):
         assert changed._.arcs == {} == changed[0]._.arc_votes
         with pytest.raises(InputError, match="no parser's vote"):
             nlp.get_pipe("ensemble_blender")(changed)
+
+
+def test_votes_are_hidden_once_a_sentence_is_cut_elsewhere(nlp):
+    doc = nlp(TEXT)
+    assert doc[2]._.arc_votes["graph_parser"].head == 3
+    doc[5].head, doc[5].dep_ = doc[5], "ROOT"
+    assert doc[2]._.arc_votes == {}
 
 
 def given_sentence(nlp, size):
