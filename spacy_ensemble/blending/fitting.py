@@ -14,10 +14,11 @@ from spacy_ensemble.blending.label_sets import require_one_scheme
 from spacy_ensemble.blending.votes import Ballot, Vote
 from spacy_ensemble.blending.weightings import GivenWeights, Weighting, make_weighting
 from spacy_ensemble.errors import InputError
+from spacy_ensemble.evaluation.significance import sentence_gaps
 from spacy_ensemble.treebank.partitions import assign_folds
 
 # In order of preference: a later one must win by `_MARGIN`, since it is slower or less steady.
-DEFAULT_WEIGHTINGS = ("count", "sum", "loglinear", "label", "pos", "average", "forest")
+DEFAULT_WEIGHTINGS = ("count", "sum", "loglinear", "label", "pos", "average", "mixture")
 DEFAULT_DECODERS = ("cle", "eisner", "attardi")
 _MARGIN = 0.05
 _FOLDS = 5
@@ -51,8 +52,10 @@ def fit_blender(
     gold: Vote,
     weightings: Sequence[str] | None = None,
     decoders: Sequence[str] | None = None,
+    caution: float = 1.0,
 ) -> Fit:
-    """One weighting, asked for by name, is kept even if a single member does better."""
+    """The best blend, being the luckiest of many, must beat the best member by `caution` standard
+    errors, or that member is kept. One weighting, asked for by name, is kept regardless."""
     if len(ballot.lengths) < 2:
         raise InputError("fitting needs at least two gold sentences")
     require_one_scheme(ballot)
@@ -77,7 +80,8 @@ def fit_blender(
                 best = f"{spec} + {decoder}", weighting, decoder, outcomes, truths
     choice, weighting, decoder, outcomes, truths = best
     best_member = max(members, key=lambda name: members[name]["las"])
-    if len(weightings) > 1 and members[best_member]["las"] >= best_las:
+    needed = caution * _standard_error(folds, truths, best_member)
+    if len(weightings) > 1 and best_las - members[best_member]["las"] <= needed:
         choice, decoder = best_member, "cle"
         weighting = GivenWeights(weights=[float(name == choice) for name in ballot.votes])
         outcomes, truths = _decode_folds(
@@ -91,6 +95,17 @@ def fit_blender(
     return Fit(
         Blender(weighting, decoder, tuple(ballot.votes), calibration), choice, members, blends
     )
+
+
+def _standard_error(folds: list[_Fold], truths: list[Truth], member: str) -> float:
+    """Of the difference in LAS between a blend and a member, with sentences as the units."""
+    gaps = []
+    for fold, truth in zip(folds, truths, strict=True):
+        ballot = fold.held_out.ballot
+        own = Truth.of_tree(fold.held_out_gold, ballot.votes[member]).labelled
+        gaps.append(sentence_gaps(truth.labelled, own, ballot.lengths))
+    words = sum(len(truth.labelled) for truth in truths)
+    return 100 * float(np.linalg.norm(np.concatenate(gaps))) / words
 
 
 def _make_folds(ballot: Ballot, gold: Vote) -> list[_Fold]:

@@ -106,5 +106,5 @@ def show_fit(fit: "Fit | None", as_json: bool) -> None:
             show(table(fit.blends, "blend, cross-validated") + "\n")
             show(
                 f"Chose {fit.choice}"
-                + (": no blend beats it." if fit.choice in fit.members else ".")
+                + (": no blend clearly beats it." if fit.choice in fit.members else ".")
             )

@@ -76,7 +76,8 @@ def fit_pipeline_blender(nlp: Language, dev: TrainingData) -> Fit | None:
     if len(dev.sentences) < 2:
         return None
     ballot = collect_votes(nlp, dev)[1]
-    fit = fit_blender(ballot, Vote.from_sentences(dev.sentences), _WEIGHTINGS, _DECODERS)
+    # A preset's members are about equally good, so its best one is as lucky as its best blend.
+    fit = fit_blender(ballot, Vote.from_sentences(dev.sentences), _WEIGHTINGS, _DECODERS, caution=0)
     pipe.blender = fit.blender
     return fit
 

@@ -10,9 +10,8 @@ from spacy_ensemble.blending.fitting import fit_blender
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.blending.weightings import Weighting, register_weighting
 
-WEIGHTINGS = (
-    "count 1,1,2 sum average pos label loglinear forest pairwise-min pairwise-max pairwise-product"
-)
+WEIGHTINGS = """count 1,1,2 sum average pos label loglinear contextual mixture forest
+    pairwise-min pairwise-max pairwise-product"""
 
 
 @pytest.mark.parametrize("weights", WEIGHTINGS.split())
@@ -98,10 +97,6 @@ def test_the_real_turkish_parsebank_loses_nothing_to_its_weak_members(
         *dev,
         "-o",
         tmp_path,
-        "--weights",
-        "count",
-        "--weights",
-        "loglinear",
     )
     cli("blend", *test, "--blender", tmp_path, "-o", tmp_path / "out")
     assert las(gold.format("test"), tmp_path / "out") >= 70.0

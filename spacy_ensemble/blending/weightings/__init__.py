@@ -1,6 +1,6 @@
 """Ways to score candidate arcs. Weightings only score; they never decode."""
 
-from spacy_ensemble.blending.weightings import accuracy, fixed, forests, loglinear, rules
+from spacy_ensemble.blending.weightings import accuracy, fixed, forests, loglinear, mixture, rules
 from spacy_ensemble.blending.weightings.base import Weighting, register_weighting, weighting_class
 from spacy_ensemble.blending.weightings.fixed import GivenWeights
 from spacy_ensemble.blending.weightings.rules import Rules
@@ -12,6 +12,7 @@ __all__ = [
     "forests",
     "loglinear",
     "make_weighting",
+    "mixture",
     "register_weighting",
     "rules",
     "weighting_class",

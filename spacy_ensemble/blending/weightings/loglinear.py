@@ -1,5 +1,7 @@
 """A word's candidates compete in one softmax, along with "none of these"."""
 
+import math
+
 import numpy as np
 from numba import njit
 
@@ -8,8 +10,7 @@ from spacy_ensemble.blending.evidence import evidence
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.blending.weightings.base import Weighting, register_weighting
 
-_PENALTY = 2.0
-_LABEL_PENALTY = 10.0
+_PENALTIES = (2.0, 0.01, 10.0, 20.0)  # of support, the bias, labels and cues
 
 
 @register_weighting("loglinear")
@@ -17,39 +18,59 @@ class LogLinear(Weighting):
     labels_add_up = False
     reads_words = False
 
-    def fit(self, candidates: Candidates, gold: Vote) -> None:
-        from scipy.optimize import minimize
+    def cues(self, candidates: Candidates) -> list[list[str]] | None:
+        """Named features of each candidate, beyond its label and the members' support."""
+        return None
 
-        features = np.pad(evidence(candidates), ((0, 0), (0, 1)), constant_values=1).astype(float)
-        labels, words = candidates.labels, candidates.words
-        truth = Truth.of_candidates(gold, candidates)
-        # The right label without its subtype counts, but only where nobody has both.
-        has_exact = np.bincount(words, truth.fully_labelled)[words] > 0
-        right = np.where(has_exact, truth.fully_labelled, truth.labelled)
-        target = right / np.maximum(np.bincount(words, right)[words], 1)
-        width, label_count = features.shape[1], len(candidates.label_names)
-        penalty = np.repeat([_PENALTY, 1e-2, _LABEL_PENALTY], [width - 1, 1, label_count])
+    def fit(self, candidates: Candidates, gold: Vote) -> None:
+        from scipy import sparse
+        from scipy.optimize import minimize
+        from sklearn.feature_extraction import DictVectorizer
+
+        support, names = evidence(candidates), DictVectorizer()
+        cues = self.cues(candidates) or [[]] * len(candidates)
+        blocks = [
+            sparse.csr_matrix(support),
+            sparse.csr_matrix(np.ones((len(support), 1))),
+            sparse.eye(len(candidates.label_names), format="csr")[candidates.labels],
+            names.fit_transform(dict.fromkeys(own, 1) for own in cues),
+        ]
+        features, widths = sparse.hstack(blocks, "csr"), [block.shape[1] for block in blocks]
+        penalty = np.repeat(_PENALTIES, widths)
+        target = _target(candidates, gold)
 
         def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-            logits = features @ parameters[:width] + parameters[width:][labels]
+            logits = features @ parameters
             probs, log_total = _softmax_with_none(candidates.offsets, logits)
-            error = probs - target
-            gradient = np.append(error @ features, np.bincount(labels, error, label_count))
             loss = log_total - target @ logits + penalty @ parameters**2 / 2
-            return loss, gradient + penalty * parameters
+            return loss, features.T @ (probs - target) + penalty * parameters
 
-        start = np.zeros(width + label_count)
-        found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", tol=1e-7).x
+        found = minimize(
+            loss_and_gradient, np.zeros(sum(widths)), jac=True, method="L-BFGS-B", tol=1e-7
+        )
+        weights, bias, by_label, by_cue = np.split(found.x, np.cumsum(widths[:-1]))
         self.state = {
-            "weights": found[: width - 1].astype(np.float32),
-            "bias": float(found[width - 1]),
-            "label_biases": dict(zip(candidates.label_names, found[width:].tolist(), strict=True)),
+            "weights": weights.astype(np.float32),
+            "bias": float(bias[0]),
+            "label_biases": dict(zip(candidates.label_names, by_label.tolist(), strict=True)),
+            "cues": dict(zip(names.feature_names_, by_cue.tolist(), strict=True)),
         }
 
     def score(self, candidates: Candidates) -> np.ndarray:
         logits = evidence(candidates) @ self.state["weights"] + self.state["bias"]
         logits += candidates.per_label(self.state["label_biases"])[candidates.labels]
+        if cues := self.cues(candidates):
+            known = self.state["cues"]
+            logits += [math.fsum(known.get(cue, 0) for cue in own) for own in cues]
         return _softmax_with_none(candidates.offsets, logits)[0]
+
+
+def _target(candidates: Candidates, gold: Vote) -> np.ndarray:
+    """The right label without its subtype counts, but only where nobody has both."""
+    truth, words = Truth.of_candidates(gold, candidates), candidates.words
+    has_exact = np.bincount(words, truth.fully_labelled)[words] > 0
+    right = np.where(has_exact, truth.fully_labelled, truth.labelled)
+    return right / np.maximum(np.bincount(words, right)[words], 1)
 
 
 @njit(cache=True)
