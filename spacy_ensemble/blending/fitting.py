@@ -52,7 +52,7 @@ def fit_blender(
     gold: Vote,
     weightings: Sequence[str] | None = None,
     decoders: Sequence[str] | None = None,
-    caution: float = 1.0,
+    caution: float = 2.0,
 ) -> Fit:
     """The best blend, being the luckiest of many, must beat the best member by `caution` standard
     errors, or that member is kept. One weighting, asked for by name, is kept regardless."""

@@ -19,7 +19,9 @@ INSIDE, TOKEN, WORD, CONTRACTION = range(4)
 
 # A chunk lies between spaces, and a run is letters and digits or else punctuation. "Before" and
 # "after" hash them up to this character and from it on.
-_ATTRIBUTES = "char kind chunk_before chunk_after run_before run_after previous next url".split()
+_ATTRIBUTES = tuple(
+    "char kind chunk_before chunk_after run_before run_after previous next url".split()
+)
 _CHAR, _KIND, _CHUNK_BEFORE, _CHUNK_AFTER, _RUN_BEFORE, _RUN_AFTER, _PREVIOUS, _NEXT, _URL = range(
     9
 )

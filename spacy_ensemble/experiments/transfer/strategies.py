@@ -30,9 +30,9 @@ SOURCE, MONOLINGUAL = "source", "monolingual"  # the two kinds of parser in tran
 
 _TUNED_SOURCES = 5
 _TUNING = {"max_epochs": 12, "max_steps": 400}
-_TUNING_RATE = 0.001
+_TUNING_RATE = 0.0007
 _LEAST_SHARE = 0.01  # a source with less of the weight is not worth running
-_HALF_TRUST_WORDS = 700  # with so many words, the monolingual parser has half the weight
+_HALF_TRUST_WORDS = 2000  # with so many words, the monolingual parser has half the weight
 
 
 @dataclass(frozen=True)
