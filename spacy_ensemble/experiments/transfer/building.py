@@ -222,13 +222,13 @@ def _cross_validate(
 
 
 def _choose(expected: dict[str, dict[str, float]], words: int) -> Strategy:
-    """`combined` is best on most languages, so another must lead by more than a standard error."""
+    """`combined` is never far behind on held-out sources, so another must lead by two standard errors."""
     if not expected:
         return "rz15"
     best: Any = max(expected, key=lambda name: expected[name]["las"])
     return (
         best
-        if expected[best]["las"] - expected["combined"]["las"] > 50 / words**0.5
+        if expected[best]["las"] - expected["combined"]["las"] > 100 / words**0.5
         else "combined"
     )
 
