@@ -8,6 +8,8 @@ import pytest
 from spacy_ensemble.experiments import corpus_chunks, parsing
 
 pytestmark = pytest.mark.slow
+# Ray reads these when it is imported. They keep it on the loopback address, reporting to nobody.
+os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
 ray = pytest.importorskip("ray")
 
 
@@ -15,15 +17,12 @@ ray = pytest.importorskip("ray")
 def address():
     from ray.cluster_utils import Cluster
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # loopback only
-        node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 200 * 2**20}
-        cluster = Cluster(initialize_head=True, head_node_args={**node, "include_dashboard": False})
-        cluster.add_node(**node)
-        yield cluster.address
-        ray.shutdown()
-        cluster.shutdown()
+    node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 200 * 2**20}
+    cluster = Cluster(initialize_head=True, head_node_args={**node, "include_dashboard": False})
+    cluster.add_node(**node)
+    yield cluster.address
+    ray.shutdown()
+    cluster.shutdown()
 
 
 def test_parsing_equals_the_local_run_though_a_worker_is_killed(

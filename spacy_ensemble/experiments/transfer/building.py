@@ -222,7 +222,7 @@ def _cross_validate(
 
 
 def _choose(expected: dict[str, dict[str, float]], words: int) -> Strategy:
-    """`combined` is never far behind on held-out sources, so another must lead by two standard errors."""
+    """`combined` is never far behind on held-out sources, so a rival needs two standard errors."""
     if not expected:
         return "rz15"
     best: Any = max(expected, key=lambda name: expected[name]["las"])
