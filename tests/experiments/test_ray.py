@@ -10,7 +10,7 @@ from spacy_ensemble.experiments import corpus_chunks, parsing
 pytestmark = pytest.mark.slow
 # Ray reads these when it is imported. They keep it on the loopback address, reporting to nobody.
 os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
-os.environ["RAY_worker_niceness"] = "0"  # or other tests would starve its workers
+os.environ.update(RAY_worker_niceness="0")  # or other tests would starve its workers
 ray = pytest.importorskip("ray")
 
 
