@@ -20,8 +20,8 @@ from pathlib import Path
 from spacy_ensemble.treebank import Sentence, read_sentences, write_sentences
 
 
-def python(*arguments):
-    """Seconds and peak megabytes."""
+def python(*arguments, cpu_time=False):
+    """Seconds, or CPU-seconds for one process on a busy machine, and peak megabytes."""
     started = time.perf_counter()
     environment = {**os.environ, "OMP_NUM_THREADS": "1"}
     process = subprocess.Popen(
@@ -30,11 +30,12 @@ def python(*arguments):
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"failed: {arguments}")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    seconds = usage.ru_utime + usage.ru_stime if cpu_time else time.perf_counter() - started
+    return seconds, usage.ru_maxrss / 1024
 
 
-def command(*arguments):
-    return python("-m", "spacy_ensemble", *arguments)
+def command(*arguments, cpu_time=False):
+    return python("-m", "spacy_ensemble", *arguments, cpu_time=cpu_time)
 
 
 def up_to(words, sentences):
@@ -58,12 +59,14 @@ def blend(folder, gold, *parses):
     files = [folder / f"{number}.conllu" for number in range(len(parses))]
     for file, parse in zip(files, parses, strict=True):
         write_sentences(up_to(10**6, cycle(read_sentences(parse))), file)
-    small, _ = command("blend", *parses, "-o", folder / "out")
-    scoring, _ = command("evaluate", gold, folder / "out")
+    small, _ = command("blend", *parses, "-o", folder / "out", cpu_time=True)
+    scoring, _ = command("evaluate", gold, folder / "out", cpu_time=True)
     reading, _ = python(
-        "-c", f"import conllu\nfor _ in conllu.parse_incr(open({str(files[0])!r})): pass"
+        "-c",
+        f"import conllu\nfor _ in conllu.parse_incr(open({str(files[0])!r})): pass",
+        cpu_time=True,
     )
-    seconds, megabytes = command("blend", *files, "-o", folder / "out")
+    seconds, megabytes = command("blend", *files, "-o", folder / "out", cpu_time=True)
     print(f"blend: {seconds:.1f} s, {megabytes:.0f} MB, {reading / seconds:.2f}x conllu's speed")
     print(f"on the files as given: blend {small:.1f} s, evaluate {scoring:.1f} s")
 
@@ -100,7 +103,9 @@ def linear(folder, gold, model):
     words = [form for sentence in read_sentences(gold) for form in sentence.forms if form.isalpha()]
     for size in (20, 50_000, 200_000):
         (folder / "in.txt").write_text(" ".join(islice(cycle(words), size)).lower(), "utf-8")
-        found = command("parse", model, folder / "in.txt", "-o", os.devnull, "--jobs", 1)
+        found = command(
+            "parse", model, folder / "in.txt", "-o", os.devnull, "--jobs", 1, cpu_time=True
+        )
         print(f"{size:,} words without punctuation: {found[0]:.1f} s, {found[1]:.0f} MB")
     short = list(islice(read_sentences(gold), 50))
     for title, extra in (

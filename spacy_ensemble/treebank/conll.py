@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import count
-from operator import itemgetter
-
-from conllu.parser import parse_sentences
+from functools import lru_cache
+from itertools import islice
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike, open_text, require_utf8, write_text
@@ -15,7 +13,8 @@ from spacy_ensemble.treebank.topology import find_fault
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"[0-9]+\.[0-9]+")
 _COMMON_IDS = [str(number) for number in range(1, 500)]
-_COMMON_HEADS = {head: number for number, head in enumerate(["0", *_COMMON_IDS])} | {BLANK: 0}
+_WHITESPACE_LINE = re.compile(r"\n[^\S\n]+(?=\n|\Z)")
+_LINES_AT_ONCE = 2000
 
 
 def read_sentences(path: PathLike) -> Iterator[Sentence]:
@@ -26,30 +25,39 @@ def read_sentences(path: PathLike) -> Iterator[Sentence]:
 
 def sentences_in(lines: Iterable[str], path: str) -> Iterator[Sentence]:
     """Yield the sentences of `lines`, each of which ends in its line break."""
-    last_line = 0
-
-    def counted() -> Iterator[str]:
-        nonlocal last_line
-        for last_line, line in zip(count(1), lines, strict=False):  # noqa: B007
-            yield line
-        last_line += 1
-
     comments: list[str] = []
-    found = False
-    for block in parse_sentences(counted()):  # type: ignore[arg-type]
-        rows = block.split("\n")
-        first_line = last_line - len(rows)
-        require_utf8(block, path, first_line)
-        sentence = _parse_rows(rows, path, first_line - len(comments), comments)
+    found, last_line = False, 1
+    for first_line, block in _blocks(iter(lines), path):
+        sentence = _parse_block(block, path, first_line - len(comments), comments)
         # Comments set off by a blank line belong to the sentence that follows.
         comments = [] if sentence.cells else sentence.comments
+        last_line = sentence.line + len(comments) - 1
         if sentence.cells:
             found = True
             yield sentence
     if comments:
-        raise InputError(f"{path}:{last_line - 1}: comments with no words; is the file cut off?")
+        raise InputError(f"{path}:{last_line}: comments with no words; is the file cut off?")
     if not found:
         raise InputError(f"{path}:1: the file is empty")
+
+
+def _blocks(lines: Iterator[str], path: str) -> Iterator[tuple[int, str]]:
+    """Each run of lines between blank ones, with its first line's number.
+
+    Splitting thousands of lines at once is what makes `blend` quick on large files.
+    """
+    number = 1
+    while batch := list(islice(lines, _LINES_AT_ONCE)):
+        while not batch[-1].isspace() and (line := next(lines, None)) is not None:
+            batch.append(line)
+        text = "".join(batch)
+        require_utf8(text, path, number)
+        start = number
+        for block in _WHITESPACE_LINE.sub("\n", "\n" + text)[1:].split("\n\n"):
+            if content := block.lstrip("\n"):
+                yield start + len(block) - len(content), content.rstrip()
+            start += block.count("\n") + 2
+        number += len(batch)
 
 
 def read_trees(path: PathLike, *, partial: bool = False) -> list[Sentence]:
@@ -78,19 +86,21 @@ def write_sentences(sentences: Iterable[Sentence], path: PathLike | None = None)
         stream.writelines(map(Sentence.to_conllu, sentences))
 
 
-def _parse_rows(rows: list[str], path: str, line: int, earlier_comments: list[str]) -> Sentence:
+def _parse_block(block: str, path: str, line: int, earlier_comments: list[str]) -> Sentence:
+    sentence = Sentence([], earlier_comments.copy(), [], path, line)
     start = 0
-    while start < len(rows) and rows[start].startswith("#"):
-        start += 1
-    sentence = Sentence([], earlier_comments + rows[:start], [], path, line)
-    rows = rows[start:]
-    cells = "\t".join(rows).split("\t")
-    is_plain = len(cells) == WIDTH * len(rows) and cells[::WIDTH] == _COMMON_IDS[: len(rows)]
-    if is_plain and "" not in cells:
-        sentence.cells = cells
-    else:
-        _add_checked_rows(sentence, rows)
-    _check_heads(sentence)
+    while block.startswith("#", start):
+        end = block.find("\n", start) % (len(block) + 1)
+        sentence.comments.append(block[start:end])
+        start = end + 1
+    if body := block[start:]:
+        text, rows = body.replace("\n", "\t"), body.count("\n") + 1
+        cells = text.split("\t")
+        if len(cells) == WIDTH * rows and cells[::WIDTH] == _COMMON_IDS[:rows] and all(cells):
+            sentence.cells = cells
+        else:
+            _add_checked_rows(sentence, body.split("\n"))
+        _check_heads(sentence)
     return sentence
 
 
@@ -136,15 +146,15 @@ def _describe_bad_row(text: str, row: list[str]) -> str:
 
 def _check_heads(sentence: Sentence) -> None:
     heads = sentence[Column.HEAD]
-    try:
-        if len(heads) > 1 and max(itemgetter(*heads)(_COMMON_HEADS)) <= len(heads):
-            return
-    except KeyError:
-        pass
-    allowed = {BLANK, "0", *sentence[Column.ID]}
-    for word, head in enumerate(heads):
-        if head not in allowed:
-            raise InputError(
-                f"{sentence.where(word)}: head {head!r} is out of range; "
-                f"the sentence has {len(heads)} words"
-            )
+    allowed = _possible_heads(len(heads))
+    if not allowed.issuperset(heads):
+        word = next(word for word, head in enumerate(heads) if head not in allowed)
+        raise InputError(
+            f"{sentence.where(word)}: head {heads[word]!r} is out of range; "
+            f"the sentence has {len(heads)} words"
+        )
+
+
+@lru_cache(maxsize=128)
+def _possible_heads(words: int) -> frozenset[str]:
+    return frozenset([BLANK, *map(str, range(words + 1))])

@@ -111,6 +111,8 @@ class Sentence:
     def comment(self, key: str) -> str | None:
         """The value of `# key = value`."""
         for line in self.comments:
+            if key not in line:
+                continue
             name, equals, value = line[1:].partition("=")
             if equals and name.strip() == key:
                 return value.strip()
