@@ -3,8 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from spacy_ensemble.treebank import MAX_SENTENCE_WORDS, Column, Sentence
 from spacy_ensemble.treebank.annotations import OutputOptions, Tally, write_prediction
 from spacy_ensemble.treebank.conll import require_tree
 from spacy_ensemble.treebank.parsebank import member_names, read_side_by_side
+from spacy_ensemble.treebank.sentence import BLANK, column_of
 
 logger = logging.getLogger(__name__)
 
@@ -78,18 +78,19 @@ def read_parsebank(gold: PathLike, paths: Sequence[PathLike]) -> tuple[Ballot, V
     return ballot, Vote.from_sentences([row[0] for row in rows])
 
 
-def ballot_of(chunk: Sequence[Versions], names: Sequence[str]) -> Ballot:
+def ballot_of(chunk: Sequence[Versions], names: Sequence[str], with_words: bool = True) -> Ballot:
     """Tags come from the first member that has any."""
     by_member = list(zip(*chunk, strict=True))
     for sentence in by_member[0]:
         sentence.require_within_limit()
-    tagged = next((own for own in by_member if any(s.cells[Column.UPOS] != "_" for s in own)), None)
     ballot = Ballot(
         np.array([len(sentence) for sentence in by_member[0]]),
         {name: Vote.from_sentences(own) for name, own in zip(names, by_member, strict=True)},
-        tagged and list(chain.from_iterable(sentence[Column.UPOS] for sentence in tagged)),
-        list(chain.from_iterable(sentence.forms for sentence in by_member[0])),
     )
+    if with_words:
+        columns = (column_of(own, Column.UPOS) for own in by_member)
+        tags = next((column for column in columns if set(column) != {BLANK}), None)
+        ballot = replace(ballot, tags=tags, forms=column_of(by_member[0], Column.FORM))
     try:
         require_one_scheme(ballot)
     except LabelSchemeError as error:
@@ -134,7 +135,7 @@ def _blend_chunk(
     options: OutputOptions,
     summary: BlendSummary,
 ) -> Iterator[Sentence]:
-    ballot = ballot_of(chunk, names)
+    ballot = ballot_of(chunk, names, blender.weighting.reads_words)
     tree = blender.blend(ballot)
     agreeing = {
         name: (vote.heads == tree.heads) & (vote.relabelled(tree.label_names).labels == tree.labels)

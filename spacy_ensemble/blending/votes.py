@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 
 import numpy as np
 
 from spacy_ensemble.treebank import NO_HEAD, Column, Sentence
+from spacy_ensemble.treebank.sentence import column_of, with_ud_root
 
 # A supertagger knows on which side the head lies, but not which word it is.
 SOMEWHERE_LEFT = -2
@@ -29,7 +29,7 @@ class Vote:
         names = tuple(dict.fromkeys(labels))
         place = {name: index for index, name in enumerate(names)}
         return cls(
-            np.array(heads, np.int32).reshape(-1, 1),
+            np.fromiter(heads, np.int32, len(heads)).reshape(-1, 1),
             np.fromiter(map(place.__getitem__, labels), np.int32, len(labels)).reshape(-1, 1),
             np.array(np.ones(len(heads)) if probs is None else probs, np.float32).reshape(-1, 1),
             names,
@@ -42,11 +42,11 @@ class Vote:
 
     @classmethod
     def from_sentences(cls, sentences: Sequence[Sentence]) -> "Vote":
-        cells = list(chain.from_iterable(sentence[Column.HEAD] for sentence in sentences))
+        cells = column_of(sentences, Column.HEAD)
         number = {cell: NO_HEAD if cell == "_" else int(cell) for cell in set(cells)}
         return cls.from_tree(
             list(map(number.__getitem__, cells)),
-            list(chain.from_iterable(sentence.labels for sentence in sentences)),
+            with_ud_root(column_of(sentences, Column.DEPREL)),
         )
 
     @classmethod

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib.metadata import version
 from itertools import chain, islice, repeat
 from typing import Any
 
@@ -46,8 +47,11 @@ class Job:
     @cached_property
     def key(self) -> str:
         """The same for the same work, so that a finished job is not run again."""
-        digest = hashlib.sha256(json.dumps(self.config, sort_keys=True).encode())
+        digest = hashlib.sha256(
+            json.dumps([version("spacy-ensemble"), self.config], sort_keys=True).encode()
+        )
         for data in filter(None, (self.data, self.held_out)):
+            digest.update(f"{len(data.sentences)} sentences".encode())
             for sentence in chain(data.sentences, *data.predictions.values()):
                 digest.update(sentence.to_conllu().encode())
             if data.teacher is not None:

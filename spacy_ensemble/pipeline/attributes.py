@@ -34,7 +34,9 @@ def write_columns(
         of_token = np.full(words.token_offsets[-1], len(rows))
         of_token[words.tokens] = classes
         for place, column in enumerate(columns if words.has_fused_tokens else ()):
-            words.keep_fused(column.name, [rows[row].split("\t")[place] for row in classes])
+            words.keep_fused(
+                column.name, [_storable(column, rows[row].split("\t")[place]) for row in classes]
+            )
         rows = [*rows, "\t".join(_WHITESPACE[column] for column in columns)]
     hashes = np.zeros((len(rows), len(columns)), np.uint64)
     used = list(set(of_token.tolist()))
@@ -63,13 +65,17 @@ def read_column(words: Words, column: Column) -> list[str]:
 
 
 def _hash_cell(vocab: Vocab, column: Column, cell: str) -> int:
+    cell = _storable(column, cell)
     if column == Column.FEATS:
-        is_readable = cell.count("=") == cell.count("|") + 1
-        return vocab.morphology.add(cell if is_readable else BLANK)
-    # spaCy refuses any other coarse tag than UD's.
-    if cell == BLANK or (column == Column.UPOS and cell not in UPOS_TAGS and cell != "SPACE"):
-        return 0
-    return vocab.strings.add(cell)
+        return vocab.morphology.add(cell)
+    return 0 if cell == BLANK else vocab.strings.add(cell)
+
+
+def _storable(column: Column, cell: str) -> str:
+    """spaCy refuses any coarse tags and features but UD's."""
+    if column == Column.FEATS and cell.count("=") != cell.count("|") + 1:
+        return BLANK
+    return BLANK if column == Column.UPOS and cell not in UPOS_TAGS and cell != "SPACE" else cell
 
 
 def copy_tags(words: Words, sentences: Sequence[Sentence]) -> None:

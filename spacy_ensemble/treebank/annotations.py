@@ -14,6 +14,7 @@ MEMBERS_KEY = "arc_members"
 SUPERTAG_KEY = "Supertag"
 
 Arc = tuple[int, str]
+_THOUSANDTHS = [f"{number / 1000:.3f}" for number in range(1001)]  # faster than formatting
 _ESCAPES = str.maketrans({char: f"%{ord(char):02X}" for char in "%,|= "})
 
 
@@ -77,7 +78,7 @@ def write_prediction(
             heads = [head if keep else NO_HEAD for head, keep in zip(heads, sure, strict=True)]
             labels = [label if keep else BLANK for label, keep in zip(labels, sure, strict=True)]
             tally.heads_left_open += sure.count(False)
-        sentence.set_misc(CONFIDENCE_KEY, map("{:.3f}".format, confidences))
+        sentence.set_misc(CONFIDENCE_KEY, [_THOUSANDTHS[int(1000 * c + 0.5)] for c in confidences])
         sentence.set_comment(TREE_CONFIDENCE_KEY, f"{tree_confidence:.3f}")
     sentence.set_tree(heads, labels)
     if not options.keep_enhanced:

@@ -15,6 +15,7 @@ _EMPTY_NODE = re.compile(r"[0-9]+\.[0-9]+")
 _COMMON_IDS = [str(number) for number in range(1, 500)]
 _WHITESPACE_LINE = re.compile(r"\n[^\S\n]+(?=\n|\Z)")
 _LINES_AT_ONCE = 2000
+_HEADS = slice(int(Column.HEAD), None, WIDTH)
 
 
 def read_sentences(path: PathLike) -> Iterator[Sentence]:
@@ -96,7 +97,11 @@ def _parse_block(block: str, path: str, line: int, earlier_comments: list[str]) 
     if body := block[start:]:
         text, rows = body.replace("\n", "\t"), body.count("\n") + 1
         cells = text.split("\t")
-        if len(cells) == WIDTH * rows and cells[::WIDTH] == _COMMON_IDS[:rows] and all(cells):
+        if (
+            len(cells) == WIDTH * rows
+            and cells[::WIDTH] == _COMMON_IDS[:rows]
+            and "\t\t" not in text
+        ):
             sentence.cells = cells
         else:
             _add_checked_rows(sentence, body.split("\n"))
@@ -145,7 +150,7 @@ def _describe_bad_row(text: str, row: list[str]) -> str:
 
 
 def _check_heads(sentence: Sentence) -> None:
-    heads = sentence[Column.HEAD]
+    heads = sentence.cells[_HEADS]
     allowed = _possible_heads(len(heads))
     if not allowed.issuperset(heads):
         word = next(word for word, head in enumerate(heads) if head not in allowed)

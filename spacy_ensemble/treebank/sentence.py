@@ -26,11 +26,18 @@ class Column(IntEnum):
 
 
 WIDTH = len(Column)
+_FORMS = slice(int(Column.FORM), None, WIDTH)
 
 
 def base_label(label: str) -> str:
     """`nmod` for `nmod:poss`."""
     return label.partition(":")[0]
+
+
+def with_ud_root(labels: list[str]) -> list[str]:
+    if "ROOT" in labels:
+        return [ROOT_LABEL if label == "ROOT" else label for label in labels]
+    return labels
 
 
 @dataclass(slots=True)
@@ -72,7 +79,7 @@ class Sentence:
 
     @property
     def forms(self) -> list[str]:
-        return self[Column.FORM]
+        return self.cells[_FORMS]
 
     @property
     def heads(self) -> list[int]:
@@ -81,10 +88,7 @@ class Sentence:
     @property
     def labels(self) -> list[str]:
         """DEPREL, with the `ROOT` of spaCy and CoNLL-X spelled as in UD."""
-        labels = self[Column.DEPREL]
-        if "ROOT" in labels:
-            return [ROOT_LABEL if label == "ROOT" else label for label in labels]
-        return labels
+        return with_ud_root(self[Column.DEPREL])
 
     def set_tree(self, heads: Iterable[int], labels: Iterable[str]) -> None:
         self[Column.HEAD] = [BLANK if head == NO_HEAD else str(head) for head in heads]
@@ -120,9 +124,10 @@ class Sentence:
 
     def set_comment(self, key: str, value: str | None) -> None:
         """Replace or add `# key = value`; None removes it."""
-        self.comments = [line for line in self.comments if not line.startswith(f"# {key} =")]
+        prefix = f"# {key} ="
+        self.comments = [line for line in self.comments if not line.startswith(prefix)]
         if value is not None:
-            self.comments.append(f"# {key} = {value}")
+            self.comments.append(f"{prefix} {value}")
 
     def misc(self, key: str) -> list[str | None]:
         """Each word's value of `key=value` in MISC."""
@@ -135,15 +140,18 @@ class Sentence:
     def set_misc(self, key: str, values: Iterable[str | None]) -> None:
         """Replace or add `key=value` in each word's MISC; None removes it."""
         prefix = key + "="
-        cells = []
-        for cell, value in zip(self[Column.MISC], values, strict=True):
-            if prefix in cell:
-                kept = (item for item in cell.split("|") if not item.startswith(prefix))
-                cell = "|".join(kept) or BLANK
-            if value is not None:
-                cell = prefix + value if cell == BLANK else f"{cell}|{prefix}{value}"
-            cells.append(cell)
-        self[Column.MISC] = cells
+        cells = self[Column.MISC]
+        if prefix in "".join(cells):
+            kept = ([item for item in c.split("|") if not item.startswith(prefix)] for c in cells)
+            cells = ["|".join(items) or BLANK for items in kept]
+        self[Column.MISC] = [
+            cell
+            if value is None
+            else prefix + value
+            if cell == BLANK
+            else f"{cell}|{prefix}{value}"
+            for cell, value in zip(cells, values, strict=True)
+        ]
 
     def drop_enhanced(self) -> int:
         """Clear DEPS and remove the empty nodes. Returns how many of those there were."""
@@ -167,3 +175,12 @@ class Sentence:
         for position, row in reversed(self.extra_rows):
             rows.insert(position, "\t".join(row))
         return "\n".join(self.comments + rows) + "\n\n"
+
+
+def column_of(sentences: Iterable[Sentence], column: Column) -> list[str]:
+    """The sentences' cells end to end."""
+    own = slice(int(column), None, WIDTH)
+    cells: list[str] = []
+    for sentence in sentences:
+        cells += sentence.cells[own]
+    return cells
