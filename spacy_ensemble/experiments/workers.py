@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
@@ -124,7 +124,8 @@ def _ray(address: str, shared: Any) -> Iterator[tuple[Callable, int]]:
     remote = ray.remote(max_retries=_RETRIES)(_run_on_ray)
     boxed = [ray.put(shared)]  # in a list, so that Ray does not unpack it for every task
     capacity = max(1, int(ray.cluster_resources().get("CPU", 1)))
-    yield lambda function, task: remote.remote(function, boxed, task).future(), capacity
+    with redirect_stdout(sys.stderr):  # Ray prints its notices where the parses go
+        yield lambda function, task: remote.remote(function, boxed, task).future(), capacity
 
 
 def _run_on_ray(function: Callable, boxed: list, task: Any) -> Any:
