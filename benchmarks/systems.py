@@ -127,7 +127,7 @@ class UDPipe:
         return self.pipeline.process(text)
 
     def trees(self, text):
-        return [(s.heads, s.labels) for s in sentences_in(text.splitlines(True), "udpipe")]
+        return [(s.heads, s.labels) for s in sentences_in(text, "udpipe")]
 
 
 class Stanza:

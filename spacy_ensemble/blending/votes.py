@@ -80,6 +80,10 @@ class Vote:
         return list(map(self.label_names.__getitem__, self.labels[:, 0].tolist()))
 
     @property
+    def tree_arcs(self) -> list[tuple[int, str]]:
+        return list(zip(self.tree_heads, self.tree_labels, strict=True))
+
+    @property
     def names_heads(self) -> bool:
         """False for a supertagger's vote."""
         return not len(self) or bool(self.heads[:, 0].min() >= NO_HEAD)

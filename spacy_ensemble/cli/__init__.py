@@ -3,6 +3,8 @@
 Modules import the library inside their function, so that a command loads only what it uses.
 """
 
+import atexit
+import gc
 from importlib import import_module
 
 import typer
@@ -22,4 +24,10 @@ app = typer.Typer(
 for _name in _COMMANDS:
     _module = _name.replace("-", "_")
     app.command(_name)(with_plain_errors(getattr(import_module(f"{__name__}.{_module}"), _module)))
-app.callback()(lambda: None)
+
+
+@app.callback()
+def _collect_garbage_rarely() -> None:
+    # Libraries and treebanks are millions of objects that live to the end.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)

@@ -12,10 +12,11 @@ if TYPE_CHECKING:
     from spacy_ensemble.experiments.workers import Workers
 
 Jobs = Annotated[
-    int | None, Option("--jobs", "-j", min=1, help="Processes; default: one for each core.")
+    int | None,
+    Option("--jobs", "-j", min=1, help="Processes; default: one a core, or one on a GPU."),
 ]
 Ray = Annotated[str | None, Option("--ray", help="Run on the Ray cluster at this address.")]
-GpuId = Annotated[int, Option(help="Use this GPU, in one process; -1 is the CPU.")]
+GpuId = Annotated[int, Option(help="Use this GPU; -1 is the CPU.")]
 
 Dev = Annotated[
     Path | None, Option(help="Gold trees to fit the blender on; default: part of TRAIN.")
@@ -53,7 +54,11 @@ def choose_workers(jobs: int | None, ray: str | None, gpu_id: int = -1) -> "Work
     from spacy_ensemble.pipeline.loading import use_gpu
 
     use_gpu(gpu_id)
-    return Workers(1) if gpu_id >= 0 else Workers(jobs, ray)
+    if gpu_id < 0:
+        return Workers(jobs, ray)
+    if ray is not None:
+        raise InputError("--gpu-id names a GPU of this machine, so it does not go with --ray")
+    return Workers(jobs or 1, gpu_id=gpu_id)
 
 
 def config_overrides(settings: list[str] | None, epochs: int | None, seed: int) -> dict[str, Any]:

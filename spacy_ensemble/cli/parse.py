@@ -28,7 +28,7 @@ def parse(
     options = OutputOptions(
         keep_enhanced, votes, min_arc_confidence, min_tree_confidence, skip_long
     )
-    workers = shared.choose_workers(jobs, ray, gpu_id)
+    workers = shared.choose_workers(jobs if gpu_id < 0 else 1, ray, gpu_id)
     tally = parse_files(
         model, inputs, output, input_format=input_format, options=options, workers=workers
     )

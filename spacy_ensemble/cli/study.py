@@ -30,6 +30,7 @@ def study(
     settings: shared.Settings = None,
     jobs: shared.Jobs = None,
     ray: shared.Ray = None,
+    gpu_id: shared.GpuId = -1,
     as_json: AsJson = False,
 ) -> None:
     """Compare parser designs or annotation schemes on a treebank, and write a table."""
@@ -45,10 +46,8 @@ def study(
         raise InputError(f"--only {only}: {error}") from None
     if not chosen:
         raise InputError(f"--only {only} matches none of: {'; '.join(variants or SCHEME_NAMES)}")
-    overrides, workers = (
-        shared.config_overrides(settings, epochs, 0),
-        shared.choose_workers(jobs, ray),
-    )
+    overrides = shared.config_overrides(settings, epochs, 0)
+    workers = shared.choose_workers(jobs, ray, gpu_id)
     setup = running.Setup(
         read_treebank(treebank), read_treebank(test), members, seeds, overrides, workers
     )

@@ -1,7 +1,7 @@
 """Parses one chunk of a corpus into CoNLL-U sentences."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 from spacy.language import Language
@@ -15,8 +15,13 @@ from spacy_ensemble.pipeline.loading import reads_input_tags
 from spacy_ensemble.pipeline.trees import read_tree
 from spacy_ensemble.pipeline.vote_store import load_votes, stored_members
 from spacy_ensemble.pipeline.words import Words
-from spacy_ensemble.treebank import MAX_SENTENCE_WORDS, Column, Sentence
-from spacy_ensemble.treebank.annotations import OutputOptions, Tally, write_prediction
+from spacy_ensemble.treebank import Column, Sentence
+from spacy_ensemble.treebank.annotations import (
+    OutputOptions,
+    Tally,
+    annotate_within_limit,
+    write_predictions,
+)
 from spacy_ensemble.treebank.sentence import BLANK
 
 _ANNOTATIONS = {
@@ -35,25 +40,17 @@ def parse_chunk(
     if isinstance(chunk[0], Passage):
         return _parse_passages(nlp, chunk, options, tally)
     sentences: list[Sentence] = chunk
-    short = _within_limit(sentences, options, tally)
-    unsure = set(map(id, _parse_sentences(nlp, short, options, tally))) if short else set()
-    return [sentence for sentence in sentences if id(sentence) not in unsure]
 
+    def parse(numbers: list[int]) -> list[bool]:
+        return _parse_sentences(nlp, [sentences[number] for number in numbers], options, tally)
 
-def _within_limit(
-    sentences: Sequence[Sentence], options: OutputOptions, tally: Tally
-) -> list[Sentence]:
-    for sentence in () if options.skip_long else sentences:
-        sentence.require_within_limit()
-    short = [sentence for sentence in sentences if len(sentence) <= MAX_SENTENCE_WORDS]
-    tally.long_sentences_copied += len(sentences) - len(short)
-    return short
+    return annotate_within_limit(sentences, parse, options, tally)
 
 
 def _parse_sentences(
     nlp: Language, sentences: list[Sentence], options: OutputOptions, tally: Tally
-) -> list[Sentence]:
-    """Annotates in place, and returns the sentences to leave out."""
+) -> list[bool]:
+    """Annotates in place, and says which sentences to keep."""
     # This package's parsers never look across a boundary, so they can take many sentences in one
     # Doc, which is faster. Other components might.
     is_ours = all(
@@ -82,8 +79,7 @@ def _parse_sentences(
             cells = iter(read_column(parsed, column))
             for sentence in sentences:
                 sentence[column] = islice(cells, len(sentence))
-    is_sure = _write_trees(parsed, sentences, options, tally)
-    return [sentence for sentence, sure in zip(sentences, is_sure, strict=True) if not sure]
+    return _write_trees(parsed, sentences, options, tally)
 
 
 def _parse_passages(
@@ -100,36 +96,25 @@ def _parse_passages(
         return parse_chunk(nlp, list(_located(words, passages)), options, tally)
     words = Words(list(nlp.pipe(docs)))
     sentences = list(_located(words, passages))
-    is_sure = _write_trees(words, sentences, options, tally)
-    return [sentence for sentence, sure in zip(sentences, is_sure, strict=True) if sure]
+    return list(compress(sentences, _write_trees(words, sentences, options, tally)))
 
 
 def _write_trees(
     words: Words, sentences: list[Sentence], options: OutputOptions, tally: Tally
-) -> Iterator[bool]:
+) -> list[bool]:
     if not all(doc.has_annotation("DEP") for doc in words.docs):
         raise InputError("the pipeline has no parser")
-    tree = read_tree(words)
-    heads, labels, confidences = tree.tree_heads, tree.tree_labels, words.get_extension(CONFIDENCE)
-    has_confidences = None not in confidences
+    tree, confidences = read_tree(words), words.get_extension(CONFIDENCE)
     votes = load_votes(words, stored_members(words)[0]) if options.votes else {}
-    arcs = {
-        name: list(zip(v.tree_heads, v.tree_labels, strict=True))
-        for name, v in votes.items()
-        if v.names_heads
-    }
-    start = 0
-    for sentence in sentences:
-        own = slice(start, start := start + len(sentence))
-        yield write_prediction(
-            sentence,
-            heads[own],
-            labels[own],
-            confidences[own] if has_confidences else None,
-            {name: chosen[own] for name, chosen in arcs.items()},
-            options,
-            tally,
-        )
+    return write_predictions(
+        sentences,
+        tree.tree_heads,
+        tree.tree_labels,
+        None if None in confidences else confidences,
+        {name: vote.tree_arcs for name, vote in votes.items() if vote.names_heads},
+        options,
+        tally,
+    )
 
 
 def _located(words: Words, passages: list[Passage]) -> Iterator[Sentence]:

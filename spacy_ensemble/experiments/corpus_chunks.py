@@ -11,7 +11,7 @@ from typing import Literal, TextIO
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike, open_text, require_utf8
 from spacy_ensemble.treebank import Sentence
-from spacy_ensemble.treebank.conll import sentences_in
+from spacy_ensemble.treebank.conll import stream_sentences
 from spacy_ensemble.treebank.parsebank import member_names
 
 # "text" has paragraphs between blank lines, "lines" has a sentence on each line, and "tokens"
@@ -46,7 +46,7 @@ def read_chunks(paths: Sequence[PathLike], input_format: InputFormat) -> Iterato
         with open_text(path) as stream:
             lines, found = _with_format(stream, path, input_format)
             if found == "conll":
-                yield from _grouped(sentences_in(lines, str(path)))
+                yield from _grouped(stream_sentences(stream, str(path), "".join(lines)))
             elif found == "tokens":
                 yield from _grouped(map(_from_tokens, _passages(lines, path, document, True)))
             else:
@@ -56,10 +56,13 @@ def read_chunks(paths: Sequence[PathLike], input_format: InputFormat) -> Iterato
 def _with_format(
     stream: TextIO, path: PathLike, given: InputFormat
 ) -> tuple[Iterable[str], InputFormat]:
-    """The file's ending decides; without a known one, the first row does."""
+    """The file's ending decides; without a known one, the first row does.
+
+    Gives all the lines of text, but of CoNLL only those that it has taken from the stream.
+    """
     suffix = Path(str(path).removesuffix(".gz")).suffix.lower()
     if given == "conll" or (given == "auto" and suffix in _CONLL_SUFFIXES):
-        return stream, "conll"
+        return [], "conll"
     if given not in ("auto", "text"):
         return stream, given
     lines = iter(lambda: stream.readline(_LONGEST_PARAGRAPH), "")
@@ -69,7 +72,7 @@ def _with_format(
         if line.strip() and not line.startswith("#"):
             break
     if given == "auto" and seen and re.match(r"1(-\d+)?(\t.*\t|( \S+){9}$)", seen[-1]):
-        return chain(seen, stream), "conll"
+        return seen, "conll"
     return chain(seen, lines), "text"
 
 

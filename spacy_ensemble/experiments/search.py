@@ -8,8 +8,8 @@ import numpy as np
 
 from spacy_ensemble.blending.candidates import Candidates, Truth
 from spacy_ensemble.blending.election import elect
-from spacy_ensemble.blending.files import read_parsebank
 from spacy_ensemble.blending.fitting import DEFAULT_DECODERS
+from spacy_ensemble.blending.reading import read_parsebank
 from spacy_ensemble.blending.screening import screen
 from spacy_ensemble.blending.votes import Ballot, Vote, label_union
 from spacy_ensemble.blending.weightings import weighting_class

@@ -1,6 +1,5 @@
 """Trains a config's members side by side, stacked ones on jackknifed predictions."""
 
-import io
 import logging
 import zlib
 from collections.abc import Iterator, Sequence
@@ -151,4 +150,4 @@ def with_gold_supertags(sentences: Sequence[Sentence]) -> list[Sentence]:
 
 
 def _sentences(text: bytes, name: str) -> Iterator[Sentence]:
-    return sentences_in(io.StringIO(text.decode()), name)
+    return sentences_in(text.decode(), name)

@@ -26,6 +26,7 @@ _slot = 0
 class Workers:
     jobs: int | None = None  # None is one for each core
     ray_address: str | None = None
+    gpu_id: int = -1  # local processes share this GPU
 
     def map(
         self,
@@ -43,7 +44,10 @@ class Workers:
         if self.ray_address is None and (jobs == 1 or len(first) < 2):
             yield from map(partial(function, shared), tasks)
             return
-        pool = _ray(self.ray_address, shared) if self.ray_address else _processes(jobs, shared)
+        if self.ray_address:
+            pool = _ray(self.ray_address, shared)
+        else:
+            pool = _processes(jobs, self.gpu_id, shared)
         with pool as (submit, capacity):
             pending: deque[Future] = deque()
             while True:
@@ -74,11 +78,12 @@ def _cores() -> int:
 
 
 @contextmanager
-def _processes(jobs: int, shared: Any) -> Iterator[tuple[Callable, int]]:
+def _processes(jobs: int, gpu_id: int, shared: Any) -> Iterator[tuple[Callable, int]]:
     # Forked workers share the loaded libraries and models, which saves seconds and memory.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    stop = context.Event()
-    pool = ProcessPoolExecutor(jobs, context, _start_worker, (shared, context.Value("i", 0), stop))
+    can_fork = sys.platform == "linux" and gpu_id < 0  # CUDA does not survive a fork
+    context = multiprocessing.get_context("fork" if can_fork else "spawn")
+    started, stop = context.Value("i", 0), context.Event()
+    pool = ProcessPoolExecutor(jobs, context, _start_worker, (shared, gpu_id, started, stop))
     try:
         yield lambda function, task: pool.submit(_run_local, function, task), jobs
     except BrokenProcessPool:
@@ -92,8 +97,12 @@ def _processes(jobs: int, shared: Any) -> Iterator[tuple[Callable, int]]:
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(shared: Any, started: Any, stop: Any) -> None:
+def _start_worker(shared: Any, gpu_id: int, started: Any, stop: Any) -> None:
     global _slot
+    if gpu_id >= 0:
+        from spacy_ensemble.pipeline.loading import use_gpu
+
+        use_gpu(gpu_id)
     _shared["local"] = shared
     with started.get_lock():
         _slot, started.value = started.value, started.value + 1

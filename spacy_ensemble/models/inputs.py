@@ -124,7 +124,8 @@ def unpad(padded: torch.Tensor, inputs: Inputs) -> torch.Tensor:
 
 
 def tensor(array: np.ndarray, beside: torch.Tensor) -> torch.Tensor:
-    return torch.as_tensor(array, device=beside.device)
+    values = torch.from_numpy(array)
+    return values if beside.is_cpu else values.to(beside.device, non_blocking=True)
 
 
 def _padded_rows(inputs: Inputs, beside: torch.Tensor) -> torch.Tensor:

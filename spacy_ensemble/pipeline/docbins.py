@@ -1,6 +1,5 @@
 """Treebanks as `.spacy` files, and back."""
 
-import io
 import zlib
 from collections.abc import Iterator
 
@@ -65,7 +64,7 @@ def _read_docbin(path: PathLike) -> Iterator[Sentence]:
     for number, doc in enumerate(docs, 1):
         words = Words([doc])
         text = doc.user_data.get(_SOURCE)
-        source = list(sentences_in(io.StringIO(text), f"{path}, Doc {number}")) if text else []
+        source = list(sentences_in(text, f"{path}, Doc {number}")) if text else []
         if [form for sentence in source for form in sentence.forms] == words.forms and source:
             yield from _with_edits(source, words, vocab)
         else:

@@ -1,11 +1,13 @@
 """How a predicted tree, its confidences and its votes stand in CoNLL-U."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import iadd
 from urllib.parse import unquote
 
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.treebank.sentence import BLANK, NO_HEAD, Sentence
+from spacy_ensemble.treebank.sentence import BLANK, MAX_SENTENCE_WORDS, NO_HEAD, WIDTH, Sentence
 
 CONFIDENCE_KEY = "ArcConf"
 VOTES_KEY = "ArcVotes"
@@ -51,41 +53,59 @@ class Tally:
         )
 
 
-def write_prediction(
-    sentence: Sentence,
+def write_predictions(
+    sentences: Sequence[Sentence],
     heads: Sequence[int],
     labels: Sequence[str],
     confidences: Sequence[float] | None,
-    votes: dict[str, list[Arc]] | None,
+    votes: dict[str, list[Arc]],
     options: OutputOptions,
     tally: Tally,
-) -> bool:
-    """Put a new tree on `sentence`. Returns whether it is sure enough to be written."""
-    tally.sentences += 1
-    tally.words += len(heads)
-    if confidences is None:
-        if options.min_arc_confidence or options.min_tree_confidence:
-            raise InputError("a threshold needs confidences, and this pipeline gives none")
-        sentence.set_misc(CONFIDENCE_KEY, [None] * len(heads))
-        sentence.set_comment(TREE_CONFIDENCE_KEY, None)
-    else:
-        tree_confidence = sum(confidences) / len(confidences)
-        if tree_confidence < options.min_tree_confidence:
-            tally.sentences_left_out += 1
-            return False
-        if options.min_arc_confidence:
-            sure = [confidence >= options.min_arc_confidence for confidence in confidences]
-            heads = [head if keep else NO_HEAD for head, keep in zip(heads, sure, strict=True)]
-            labels = [label if keep else BLANK for label, keep in zip(labels, sure, strict=True)]
-            tally.heads_left_open += sure.count(False)
-        sentence.set_misc(CONFIDENCE_KEY, [_THOUSANDTHS[int(1000 * c + 0.5)] for c in confidences])
-        sentence.set_comment(TREE_CONFIDENCE_KEY, f"{tree_confidence:.3f}")
-    sentence.set_tree(heads, labels)
+) -> list[bool]:
+    """Put new trees, given end to end, on the sentences. Says which are sure enough to keep."""
+    if confidences is None and (options.min_arc_confidence or options.min_tree_confidence):
+        raise InputError("a threshold needs confidences, and this pipeline gives none")
+    if confidences is not None and options.min_arc_confidence:
+        sure = [confidence >= options.min_arc_confidence for confidence in confidences]
+        heads = [head if keep else NO_HEAD for head, keep in zip(heads, sure, strict=True)]
+        labels = [label if keep else BLANK for label, keep in zip(labels, sure, strict=True)]
+    # Columns are written for all the sentences at once, which is several times as fast.
+    joined = Sentence(reduce(iadd, (sentence.cells for sentence in sentences), []))
+    joined.set_tree(heads, labels)
+    joined.set_misc(CONFIDENCE_KEY, _confidence_cells(confidences, len(heads)))
+    joined.set_misc(VOTES_KEY, _vote_cells(votes, len(heads)))
     if not options.keep_enhanced:
-        tally.empty_nodes_dropped += sentence.drop_enhanced()
-    if votes or sentence.comment(MEMBERS_KEY) is not None:
-        _set_votes(sentence, votes or {})
-    return True
+        joined.drop_enhanced()
+    members = ",".join(name.translate(_ESCAPES) for name in votes) or None
+    kept, end = [], 0
+    for sentence in sentences:
+        start, end = end, end + len(sentence)
+        sentence.cells = joined.cells[start * WIDTH : end * WIDTH]
+        mean = None if confidences is None else sum(confidences[start:end]) / (end - start)
+        sentence.set_comment(TREE_CONFIDENCE_KEY, None if mean is None else f"{mean:.3f}")
+        sentence.set_comment(MEMBERS_KEY, members)
+        kept.append(mean is None or mean >= options.min_tree_confidence)
+        if kept[-1] and sentence.extra_rows and not options.keep_enhanced:
+            tally.empty_nodes_dropped += sentence.drop_enhanced()
+        if kept[-1] and options.min_arc_confidence:
+            tally.heads_left_open += heads[start:end].count(NO_HEAD)
+    tally.add(Tally(len(sentences), len(heads), sentences_left_out=kept.count(False)))
+    return kept
+
+
+def annotate_within_limit(
+    sentences: Sequence[Sentence],
+    annotate: Callable[[list[int]], list[bool]],
+    options: OutputOptions,
+    tally: Tally,
+) -> list[Sentence]:
+    """The sentences to write. `annotate` gets the numbers of those that are short enough."""
+    short = [number for number, own in enumerate(sentences) if len(own) <= MAX_SENTENCE_WORDS]
+    if len(short) < len(sentences) and not options.skip_long:
+        max(sentences, key=len).require_within_limit()
+    tally.long_sentences_copied += len(sentences) - len(short)
+    kept = dict(zip(short, annotate(short) if short else (), strict=True))
+    return [sentence for number, sentence in enumerate(sentences) if kept.get(number, True)]
 
 
 def arc_confidences(sentence: Sentence) -> list[float | None]:
@@ -134,10 +154,15 @@ def member_parses(sentences: Sequence[Sentence]) -> dict[str, list[Sentence]]:
     return parses
 
 
-def _set_votes(sentence: Sentence, votes: dict[str, list[Arc]]) -> None:
-    cells: list[str | None] = [
+def _confidence_cells(confidences: Sequence[float] | None, words: int) -> Sequence[str | None]:
+    if confidences is None:
+        return [None] * words
+    return [_THOUSANDTHS[int(1000 * confidence + 0.5)] for confidence in confidences]
+
+
+def _vote_cells(votes: dict[str, list[Arc]], words: int) -> Sequence[str | None]:
+    cells = [
         ",".join(f"{head}:{label.translate(_ESCAPES)}" for head, label in arcs)
         for arcs in zip(*votes.values(), strict=True)
     ]
-    sentence.set_misc(VOTES_KEY, cells or [None] * len(sentence))
-    sentence.set_comment(MEMBERS_KEY, ",".join(name.translate(_ESCAPES) for name in votes) or None)
+    return cells or [None] * words

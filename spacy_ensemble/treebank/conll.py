@@ -1,9 +1,11 @@
 """Streamed CoNLL-U and CoNLL-X. Cells stay text, so writing gives back what was read."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from itertools import islice
+from functools import lru_cache, partial
+from itertools import takewhile
+from typing import TextIO
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike, open_text, require_utf8, write_text
@@ -12,53 +14,63 @@ from spacy_ensemble.treebank.topology import find_fault
 
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"[0-9]+\.[0-9]+")
+_ROW = re.compile("^[^#]", re.MULTILINE)
 _COMMON_IDS = [str(number) for number in range(1, 500)]
 _WHITESPACE_LINE = re.compile(r"\n[^\S\n]+(?=\n|\Z)")
-_LINES_AT_ONCE = 2000
+_CHARACTERS_AT_ONCE = 60_000
 _HEADS = slice(int(Column.HEAD), None, WIDTH)
+
+Block = tuple[int, str]  # the lines of one sentence, after the number of the first
 
 
 def read_sentences(path: PathLike) -> Iterator[Sentence]:
     """Yield a file's sentences. Heads may be open, and need not form a tree."""
+    return map(partial(parse_block, str(path)), read_blocks(path))
+
+
+def sentences_in(text: str, path: str) -> Iterator[Sentence]:
+    """`path` names the text in errors."""
+    return stream_sentences(io.StringIO(text), path)
+
+
+def stream_sentences(stream: TextIO, path: str, already_read: str = "") -> Iterator[Sentence]:
+    return map(partial(parse_block, path), _blocks(stream, path, already_read))
+
+
+def read_blocks(path: PathLike) -> Iterator[Block]:
     with open_text(path) as stream:
-        yield from sentences_in(stream, str(path))
+        yield from _blocks(stream, str(path))
 
 
-def sentences_in(lines: Iterable[str], path: str) -> Iterator[Sentence]:
-    """Yield the sentences of `lines`, each of which ends in its line break."""
-    comments: list[str] = []
-    found, last_line = False, 1
-    for first_line, block in _blocks(iter(lines), path):
-        sentence = _parse_block(block, path, first_line - len(comments), comments)
-        # Comments set off by a blank line belong to the sentence that follows.
-        comments = [] if sentence.cells else sentence.comments
-        last_line = sentence.line + len(comments) - 1
-        if sentence.cells:
-            found = True
-            yield sentence
+def _blocks(stream: TextIO, path: str, already_read: str = "") -> Iterator[Block]:
+    """Comments set off by a blank line belong to the sentence that follows."""
+    comments, line = "", 0
+    for line, text in _paragraphs(stream, path, already_read):
+        if text.startswith("#", text.rfind("\n") + 1) and not _ROW.search(text):
+            comments += text + "\n"
+        elif comments:
+            yield line - comments.count("\n"), comments + text
+            comments = ""
+        else:
+            yield line, text
     if comments:
-        raise InputError(f"{path}:{last_line}: comments with no words; is the file cut off?")
-    if not found:
+        line += text.count("\n")
+        raise InputError(f"{path}:{line}: comments with no words; is the file cut off?")
+    if not line:
         raise InputError(f"{path}:1: the file is empty")
 
 
-def _blocks(lines: Iterator[str], path: str) -> Iterator[tuple[int, str]]:
-    """Each run of lines between blank ones, with its first line's number.
-
-    Splitting thousands of lines at once is what makes `blend` quick on large files.
-    """
+def _paragraphs(stream: TextIO, path: str, text: str) -> Iterator[Block]:
+    """Each run of lines between blank ones. Many are split at once, for speed."""
     number = 1
-    while batch := list(islice(lines, _LINES_AT_ONCE)):
-        while not batch[-1].isspace() and (line := next(lines, None)) is not None:
-            batch.append(line)
-        text = "".join(batch)
+    while text := text + stream.read(_CHARACTERS_AT_ONCE):
+        text += stream.readline() + "".join(takewhile(str.strip, stream)) + "\n"
         require_utf8(text, path, number)
-        start = number
         for block in _WHITESPACE_LINE.sub("\n", "\n" + text)[1:].split("\n\n"):
             if content := block.lstrip("\n"):
-                yield start + len(block) - len(content), content.rstrip()
-            start += block.count("\n") + 2
-        number += len(batch)
+                yield number + len(block) - len(content), content.rstrip()
+            number += block.count("\n") + 2
+        number, text = number - 2, ""  # no blank line follows the last block
 
 
 def read_trees(path: PathLike, *, partial: bool = False) -> list[Sentence]:
@@ -87,25 +99,21 @@ def write_sentences(sentences: Iterable[Sentence], path: PathLike | None = None)
         stream.writelines(map(Sentence.to_conllu, sentences))
 
 
-def _parse_block(block: str, path: str, line: int, earlier_comments: list[str]) -> Sentence:
-    sentence = Sentence([], earlier_comments.copy(), [], path, line)
-    start = 0
-    while block.startswith("#", start):
-        end = block.find("\n", start) % (len(block) + 1)
-        sentence.comments.append(block[start:end])
+def parse_block(path: str, block: Block) -> Sentence:
+    line, text = block
+    comments, start = [], 0
+    while text.startswith("#", start):
+        end = text.index("\n", start)
+        comments.append(text[start:end])
         start = end + 1
-    if body := block[start:]:
-        text, rows = body.replace("\n", "\t"), body.count("\n") + 1
-        cells = text.split("\t")
-        if (
-            len(cells) == WIDTH * rows
-            and cells[::WIDTH] == _COMMON_IDS[:rows]
-            and "\t\t" not in text
-        ):
-            sentence.cells = cells
-        else:
-            _add_checked_rows(sentence, body.split("\n"))
-        _check_heads(sentence)
+    body = text[start:]
+    joined, rows = body.replace("\n", "\t"), body.count("\n") + 1
+    cells = joined.split("\t")
+    sentence = Sentence(cells, comments, [], path, line)
+    if len(cells) != WIDTH * rows or cells[::WIDTH] != _COMMON_IDS[:rows] or "\t\t" in joined:
+        sentence.cells = []
+        _add_checked_rows(sentence, body.split("\n"))
+    _check_heads(sentence)
     return sentence
 
 

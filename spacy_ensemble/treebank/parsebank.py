@@ -7,8 +7,10 @@ from pathlib import Path
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike
-from spacy_ensemble.treebank.conll import read_sentences
+from spacy_ensemble.treebank.conll import Block, parse_block, read_blocks
 from spacy_ensemble.treebank.sentence import Sentence
+
+Blocks = Sequence[Block | None]  # one sentence in each file; None once a file has ended
 
 
 def member_names(paths: Sequence[PathLike]) -> list[str]:
@@ -24,19 +26,27 @@ def member_names(paths: Sequence[PathLike]) -> list[str]:
     return names
 
 
-def read_side_by_side(paths: Sequence[PathLike]) -> Iterator[tuple[Sentence, ...]]:
+def read_side_by_side(paths: Sequence[PathLike]) -> Iterator[list[Sentence]]:
     """Yield each sentence as all the files have it. Their words must agree."""
-    for versions in zip_longest(*map(read_sentences, paths)):
-        if None in versions:
-            longer = next(version for version in versions if version is not None)
-            raise InputError(
-                f"{paths[versions.index(None)]} ends before the sentence at {longer.where()}"
-            )
-        forms = versions[0].forms
-        for version in versions[1:]:
-            if version.forms != forms:
-                raise InputError(describe_mismatch(versions[0], version))
-        yield versions
+    return (parse_versions(paths, blocks) for blocks in blocks_side_by_side(paths))
+
+
+def blocks_side_by_side(paths: Sequence[PathLike]) -> Iterator[Blocks]:
+    return zip_longest(*map(read_blocks, paths))
+
+
+def parse_versions(paths: Sequence[PathLike], blocks: Blocks) -> list[Sentence]:
+    pairs = zip(paths, blocks, strict=True)
+    versions = [parse_block(str(path), block) for path, block in pairs if block is not None]
+    if None in blocks:
+        raise InputError(
+            f"{paths[blocks.index(None)]} ends before the sentence at {versions[0].where()}"
+        )
+    forms = versions[0].forms
+    for version in versions[1:]:
+        if version.forms != forms:
+            raise InputError(describe_mismatch(versions[0], version))
+    return versions
 
 
 def describe_mismatch(first: Sentence, second: Sentence) -> str:

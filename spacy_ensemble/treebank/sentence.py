@@ -125,7 +125,8 @@ class Sentence:
     def set_comment(self, key: str, value: str | None) -> None:
         """Replace or add `# key = value`; None removes it."""
         prefix = f"# {key} ="
-        self.comments = [line for line in self.comments if not line.startswith(prefix)]
+        if prefix in "".join(self.comments):
+            self.comments = [line for line in self.comments if not line.startswith(prefix)]
         if value is not None:
             self.comments.append(f"{prefix} {value}")
 

@@ -1,4 +1,3 @@
-import io
 import random
 import subprocess
 import sys
@@ -91,9 +90,7 @@ def test_all_but_the_enhanced_graph_is_kept(cli, tmp_path):
 
 def test_votes_and_thresholds(cli, bank):
     def run(*options):
-        return list(
-            sentences_in(io.StringIO(cli("blend", *bank.test.members, *options).stdout), "")
-        )
+        return list(sentences_in(cli("blend", *bank.test.members, *options).stdout, ""))
 
     whole, first = run("--votes"), next(read_sentences(bank.test.members[1]))
     assert [votes["b"] for votes in arc_votes(whole[0])] == list(

@@ -5,8 +5,8 @@ import pytest
 from toy import toy_treebank, with_errors
 
 from spacy_ensemble.blending.candidates import ARC
-from spacy_ensemble.blending.files import ballot_of
 from spacy_ensemble.blending.fitting import fit_blender
+from spacy_ensemble.blending.reading import ballot_of
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.blending.weightings import Weighting, register_weighting
 

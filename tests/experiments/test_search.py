@@ -3,7 +3,7 @@ import json
 import pytest
 from toy import toy_treebank, with_errors
 
-from spacy_ensemble.blending.files import ballot_of
+from spacy_ensemble.blending.reading import ballot_of
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.experiments.search import search
 from spacy_ensemble.experiments.workers import Workers

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from spacy_ensemble.treebank import Sentence, write_sentences
-from spacy_ensemble.treebank.annotations import OutputOptions, Tally, write_prediction
+from spacy_ensemble.treebank.annotations import OutputOptions, Tally, write_predictions
 
 OFFLINE = [
     "--disable-gpu",
@@ -26,7 +26,7 @@ def parsed():
         sentence = Sentence.from_forms(words.split())
         heads, labels = zip(*arcs_in(arcs), strict=True)
         votes = {member: arcs_in(text) for member, text in votes.items()}
-        write_prediction(sentence, heads, labels, confidences, votes, OutputOptions(), Tally())
+        write_predictions([sentence], heads, labels, confidences, votes, OutputOptions(), Tally())
         return sentence
 
     return make

@@ -50,7 +50,7 @@ def download(page):
 
 
 def downloaded_arcs(page):
-    (sentence,) = sentences_in(download(page).splitlines(keepends=True), "download")
+    (sentence,) = sentences_in(download(page), "download")
     return " ".join(map("/".join, zip(sentence[Column.HEAD], sentence.labels, strict=True)))
 
 
@@ -120,7 +120,7 @@ def test_no_run_of_keys_breaks_a_tree(page, parsed, save, review):
             new KeyboardEvent("keydown", {key, shiftKey: at % 4 === 0, bubbles: true})))""",
         keys,
     )
-    sentences = list(sentences_in(download(page).splitlines(keepends=True), "download"))
+    sentences = list(sentences_in(download(page), "download"))
     assert len({tuple(sentence.heads) for sentence in sentences}) > 5
     for sentence in sentences:
         assert find_fault(sentence.heads) is None

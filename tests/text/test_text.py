@@ -13,7 +13,7 @@ def words_of(model, text):
 
 
 def trained_on(*lines):
-    return TokenModel.train(list(sentences_in(rows(*lines, "").splitlines(True) * 20, "")))
+    return TokenModel.train(list(sentences_in(rows(*lines, "") * 20, "")))
 
 
 def word(number, form):

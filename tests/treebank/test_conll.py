@@ -1,14 +1,16 @@
 import gzip
-import io
 import random
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from toy import random_heads, rows, toy_treebank
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.treebank import Sentence, read_sentences, read_trees, write_sentences
-from spacy_ensemble.treebank.conll import sentences_in
+from spacy_ensemble.treebank.conll import parse_block, sentences_in
 from spacy_ensemble.treebank.partitions import assign_folds
+from spacy_ensemble.treebank.scanning import scan_arcs
 from spacy_ensemble.treebank.supertags import supertags
 from spacy_ensemble.treebank.topology import is_projective
 
@@ -91,14 +93,12 @@ def test_mangled_text_is_refused_or_read_stably():
         for _ in range(rng.randint(1, 3)):
             chars[rng.randrange(len(chars))] = rng.choice(["", *"\t\n #-._019²\x85\0"])
         try:
-            sentences = list(sentences_in(io.StringIO("".join(chars)), "fuzz"))
+            sentences = list(sentences_in("".join(chars), "fuzz"))
         except InputError:
             continue
         accepted += 1
         text = "".join(map(Sentence.to_conllu, sentences))
-        assert [s.cells for s in sentences_in(io.StringIO(text), "")] == [
-            s.cells for s in sentences
-        ]
+        assert [s.cells for s in sentences_in(text, "")] == [s.cells for s in sentences]
         assert all(max(s.heads) <= len(s) == list(s.tokens())[-1].end for s in sentences)
     assert 100 < accepted < 3000
 
@@ -122,3 +122,31 @@ def test_partitions():
     assert assign_folds(5, 2, "contiguous") == [0, 0, 0, 1, 1]
     shuffled = assign_folds(20, 2, "random")
     assert sum(shuffled) == 10 and shuffled not in (assign_folds(20, 2), sorted(shuffled))
+
+
+@settings(deadline=None)
+@given(st.data())
+def test_the_quick_scan_agrees_with_the_reader_or_gives_way(data):
+    text = list("".join(sentence.to_conllu() for sentence in toy_treebank(2)))
+    for _ in range(data.draw(st.integers(0, 2))):
+        text[data.draw(st.integers(0, len(text) - 3))] = data.draw(
+            st.sampled_from(["", "\t", "_", "0", "7", "x", "é", "#"])
+        )
+    blocks = "".join(text).strip("\n").split("\n\n")
+    arcs = scan_arcs(blocks)
+    try:
+        sentences = [parse_block("", (1, block)) for block in blocks]
+    except InputError:
+        assert arcs is None
+    else:
+        assert arcs.lengths.tolist() == list(map(len, sentences))
+        assert arcs.heads.tolist() == [head for own in sentences for head in own.heads]
+        labels = [arcs.label_names[label] for label in arcs.labels]
+        assert labels == [label for own in sentences for label in own.labels]
+
+
+def test_lines_are_counted_through_a_long_file():
+    text = "".join(s.to_conllu() + " \n" * (len(s) % 3) for s in toy_treebank(2000))
+    lines = text.split("\n")
+    for sentence in sentences_in(text, ""):
+        assert lines[int(sentence.where()[1:]) - 1].split("\t") == sentence.cells[:10]
