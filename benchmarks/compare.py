@@ -22,7 +22,7 @@ from systems import SpacyPipeline, make_system, run  # noqa: E402
 from spacy_ensemble.cli.console import table  # noqa: E402
 from spacy_ensemble.evaluation.files import evaluate, score_systems  # noqa: E402
 from spacy_ensemble.experiments.presets import language_of  # noqa: E402
-from spacy_ensemble.models.layers import Int8Layer  # noqa: E402
+from spacy_ensemble.models.export import Exportable  # noqa: E402
 from spacy_ensemble.treebank import read_trees  # noqa: E402
 
 SYSTEMS = ["spacy", "ensemble", "accurate", "fast", "udpipe", "stanza"]
@@ -187,11 +187,11 @@ def main():
         elif isinstance(system, SpacyPipeline):
             measure_commands(system, files["test"], test, others[system.name])
         if system.name in ("ensemble", "fast"):
-            Int8Layer.use_int8 = False
+            Exportable.use_onnx = False
             others[system.name]["las_in_torch"] = las_of(
                 system, test, [system.parse(system.prepare(test))]
             )
-            Int8Layer.use_int8 = True
+            Exportable.use_onnx = True
     if options.plot:
         plot(speeds, options.treebank.name, options.plot)
     base = dict(speeds[systems[0].name])

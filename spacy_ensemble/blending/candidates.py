@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import repeat
 
 import numpy as np
 from numba import njit
@@ -74,7 +75,7 @@ class Candidates:
 
     def per_label(self, values: dict[str, float], default: float = 0.0) -> np.ndarray:
         """`values[label]` for each of `label_names`."""
-        return np.array([values.get(name, default) for name in self.label_names], np.float32)
+        return np.fromiter(map(values.get, self.label_names, repeat(default)), np.float32)
 
 
 @dataclass(frozen=True)

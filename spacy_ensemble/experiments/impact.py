@@ -171,4 +171,4 @@ def _ablate(
         setup = Setup(
             train, gold, Path(folder), 1, {"training.max_epochs": ablation.epochs}, ablation.workers
         )
-        return {name: runs[0].las for name, runs in run_variants(variants, setup).items()}
+        return {name: runs[0]["las"] for name, runs in run_variants(variants, setup).items()}

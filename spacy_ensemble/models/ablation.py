@@ -85,12 +85,12 @@ class AblatedNetwork(NeuralNetwork):
         lengths = np.add.reduceat(is_seen.astype(np.int64), copies.starts)
         shortened = Inputs(lengths, inputs.types, inputs.type_ids[seen])
         states = self.encoder(words.index_select(0, tensor(seen, words)), shortened)[1]
-        vectors = self.head.word_vectors(states, Direction(shortened, False))
+        vectors = self.head.word_vectors(states)
         rows = np.where(is_seen, is_seen.cumsum() + FIRST_WORD_ROW - 1, 1)
         return vectors.index_select(0, tensor(np.append([0, 1], rows), vectors)), copies.starts
 
     def _parse(self, vectors: torch.Tensor, n: int, guide: np.ndarray) -> np.ndarray:
-        scorer = self.head.scorer(vectors)
+        scorer = self.head.scorer(vectors.numpy(force=True))
         work, state = search.workspace(scorer), system.initial(n)
         hidden, unused = (
             np.empty(1, np.int32),

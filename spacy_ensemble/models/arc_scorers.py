@@ -21,7 +21,7 @@ class BiaffineScorer(nn.Module):
             functional.leaky_relu(dependents, 0.1),
             functional.leaky_relu(heads, 0.1),
         )
-        return torch.bmm(self.transform(dependents), heads.transpose(1, 2))
+        return torch.bmm(self.transform(dependents), heads.permute(0, 2, 1))
 
 
 class MLPScorer(nn.Module):
@@ -72,4 +72,4 @@ class LabelScorer(nn.Module):
             functional.leaky_relu(heads, 0.1),
         )
         scores = self.output(torch.cat([dependents, heads, dependents * heads], dim=1))
-        return scores + self.distance.index_select(0, distances)
+        return scores + functional.embedding(distances, self.distance)

@@ -1,14 +1,15 @@
 """From words to one vector each, in context."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import nn
-from torch.nn import functional
 
+from spacy_ensemble.models.export import Exportable
 from spacy_ensemble.models.inputs import Inputs, tensor
-from spacy_ensemble.models.layers import BiLSTM, dropout
+from spacy_ensemble.models.layers import BiLSTM, dropout, normalised_sums
 from spacy_ensemble.models.word_features import (
     UNKNOWN,
     Lexicon,
@@ -59,7 +60,7 @@ def learn_lexicons(
     return found
 
 
-class Encoder(nn.Module):
+class Encoder(Exportable):
     def __init__(self, settings: EncoderSettings, lexicons: dict[str, np.ndarray]) -> None:
         super().__init__()
         self.settings = settings
@@ -90,6 +91,7 @@ class Encoder(nn.Module):
             for layer in range(settings.depth)
         )
         self.width = 2 * settings.width if settings.depth else self.input_width
+        self._bound = _INPUT_BOUND if settings.depth else math.inf  # int8 needs to know the range
         self.output_bound = float(settings.depth) or None
 
     def forward(self, words: torch.Tensor, inputs: Inputs) -> tuple[torch.Tensor, torch.Tensor]:
@@ -100,45 +102,43 @@ class Encoder(nn.Module):
             first, words = (first, words + output) if number else (output, output)
         return self._drop(first), self._drop(words)
 
+    def last_layer(self, inputs: Inputs, words: torch.Tensor) -> list[torch.Tensor]:
+        return [self(words, inputs)[1]]
+
     def embed(self, inputs: Inputs) -> torch.Tensor:
         """Each word's vector out of context."""
-        tables = {name: self.tables[number] for number, name in enumerate(self.lexicons)}
-        parts = self._embed_forms(inputs, tables) if self._reads_forms else []
+        parts = [self._embed_forms(inputs)] if self._reads_forms else []
         for name in self.settings.features:
-            rows = self.lexicons[name].rows(hash_strings(inputs.categories[name]))
-            parts.append(self._look_up(tables[name], rows, self.settings.word_dropout / 4))
+            hashes = hash_strings(inputs.categories[name])
+            parts.append(self._look_up(name, hashes, None, self.settings.word_dropout / 4))
         if self.projection is not None:
             vectors = (inputs.vectors - self.vector_mean) * self.vector_scale  # type: ignore[operator]
-            parts.append(self._bounded(self.projection(self._drop(vectors))))
+            parts.append(self.projection(self._drop(vectors)).clamp(-self._bound, self._bound))
         return torch.cat(parts, dim=1) if len(parts) > 1 else parts[0]
 
     @property
     def _reads_forms(self) -> bool:
         return bool(self.settings.word_width or self.settings.char_width)
 
-    def _embed_forms(self, inputs: Inputs, tables: dict[str, torch.Tensor]) -> list[torch.Tensor]:
+    def _embed_forms(self, inputs: Inputs) -> torch.Tensor:
         words, ngrams, offsets = inputs.types.features
         parts = []
-        if "words" in tables:
-            rows = self.lexicons["words"].rows(words)[inputs.type_ids]
-            parts.append(self._look_up(tables["words"], rows, self.settings.word_dropout))
-        if "ngrams" in tables:
-            table = tables["ngrams"]
-            rows = self._forget(self.lexicons["ngrams"].rows(ngrams), self.settings.ngram_dropout)
-            sums = functional.embedding_bag(
-                tensor(rows, table), table, tensor(offsets[:-1], table), mode="sum"
-            )
-            sums = self._bounded(functional.layer_norm(sums, sums.shape[1:]))
-            parts.append(sums.index_select(0, tensor(inputs.type_ids, table)))
-        return parts
+        if self.settings.word_width:
+            by_word = words[inputs.type_ids]
+            parts.append(self._look_up("words", by_word, None, self.settings.word_dropout))
+        if self.settings.char_width:
+            by_type = self._look_up("ngrams", ngrams, offsets, self.settings.ngram_dropout)
+            parts.append(by_type.index_select(0, tensor(inputs.type_ids, by_type)))
+        return torch.cat(parts, dim=1)
 
-    def _look_up(self, table: torch.Tensor, rows: np.ndarray, rate: float) -> torch.Tensor:
-        vectors = table.index_select(0, tensor(self._forget(rows, rate), table))
-        return self._bounded(functional.layer_norm(vectors, vectors.shape[1:]))
-
-    def _bounded(self, vectors: torch.Tensor) -> torch.Tensor:
-        """The int8 layers need to know the range of their input."""
-        return vectors.clamp(-_INPUT_BOUND, _INPUT_BOUND) if self.settings.depth else vectors
+    def _look_up(
+        self, name: str, hashes: np.ndarray, offsets: np.ndarray | None, rate: float
+    ) -> torch.Tensor:
+        """A vector for each bag of hashes or, without `offsets`, for each hash."""
+        table = self.tables[list(self.lexicons).index(name)]
+        rows = self._forget(self.lexicons[name].rows(hashes), rate)
+        offsets = np.arange(len(rows) + 1) if offsets is None else offsets
+        return normalised_sums(table, rows, offsets, self._bound)
 
     def _forget(self, rows: np.ndarray, rate: float) -> np.ndarray:
         if not self.training:

@@ -1,7 +1,7 @@
 """The graph parser's head: scores every arc, then decodes a tree."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import torch
@@ -12,19 +12,24 @@ from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.decoding import decode, decode_padded
 from spacy_ensemble.decoding.candidates import label_arcs, likely_arcs
 from spacy_ensemble.decoding.marginals import tree_marginals
-from spacy_ensemble.decoding.rearrangement import neighbouring_siblings
+from spacy_ensemble.models.arc_layout import (
+    DISTANCES,
+    IMPOSSIBLE,
+    describe_arcs,
+    distance_table,
+    guide_arcs,
+    padded_heads,
+    sibling_triples,
+)
 from spacy_ensemble.models.arc_scorers import BiaffineScorer, LabelScorer, MLPScorer, SiblingScorer
 from spacy_ensemble.models.encoder import Encoder
-from spacy_ensemble.models.inputs import Inputs, Inventory, Targets, pad, tensor, unpad
+from spacy_ensemble.models.export import Exportable, derived
+from spacy_ensemble.models.inputs import Inputs, Inventory, Targets, padded_words, tensor, unpad
 from spacy_ensemble.models.layers import Projection
 
 _SCORERS = {"biaffine": BiaffineScorer, "mlp": MLPScorer}
-_DISTANCE_STEPS = np.array([1, 2, 3, 4, 5, 6, 8, 11, 15, 22, 32, 64])
-_TO_ROOT, _TO_ITSELF = 0, len(_DISTANCE_STEPS) + 1
-_DISTANCES = 2 * len(_DISTANCE_STEPS) + 2
 _EXCLUDED = -1e4
 _LONGEST_WITH_SIBLINGS = 200  # sibling scores take n³ memory
-_LONGEST_CACHED = 128
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class GraphSettings:
     marginals: bool = False
 
 
-class GraphHead(nn.Module):
+class GraphHead(Exportable):
     def __init__(self, settings: GraphSettings, encoder: Encoder, inventory: Inventory) -> None:
         super().__init__()
         self.settings = settings
@@ -48,39 +53,42 @@ class GraphHead(nn.Module):
         self.arc_root = nn.Parameter(0.1 * torch.randn(1, 1, settings.arc_width))
         self.label_root = nn.Parameter(0.1 * torch.randn(1, settings.label_width))
         self.arc_scorer = _SCORERS[settings.scorer](settings.arc_width)
-        self.label_scorer = LabelScorer(settings.label_width, len(self.labels), _DISTANCES)
+        self.label_scorer = LabelScorer(settings.label_width, len(self.labels), DISTANCES)
         # Each word has its own preference for distances.
-        self.distance = nn.Linear(settings.arc_width, _DISTANCES)
+        self.distance = nn.Linear(settings.arc_width, DISTANCES)
+        exclusion = _EXCLUDED * (torch.arange(DISTANCES) == IMPOSSIBLE)
+        self.register_buffer("exclusion", exclusion, persistent=False)
         self.guide_bonus = nn.Parameter(torch.zeros(1))
         self.sibling_scorer = (
             SiblingScorer(encoder.width, settings.sibling_width) if settings.sibling_width else None
         )
 
-    def score_arcs(self, words: torch.Tensor, inputs: Inputs) -> tuple[torch.Tensor, tuple]:
-        """`[sentence, word, head]`, and the vectors that `_score_labels` needs."""
+    @property
+    def is_exportable(self) -> bool:
+        """The other scorers work in pieces whose size depends on the batch."""
+        return self.settings.scorer == "biaffine" and self.sibling_scorer is None
+
+    def score_arcs(self, words: torch.Tensor, inputs: Inputs) -> tuple[torch.Tensor, ...]:
+        """`[sentence, word, head]`, then the two kinds of vector that `_score_labels` needs."""
         dependents, heads, *for_labels = self.projection(words).split(self._widths, dim=1)
-        dependents = pad(dependents, inputs)
-        sentences, longest, _ = dependents.shape
-        heads = torch.cat([self.arc_root.expand(sentences, 1, -1), pad(heads, inputs)], dim=1)
-        distances = tensor(_distance_table(longest), words)
+        dependents = functional.embedding(derived(padded_words, inputs, words), dependents)
+        heads = torch.cat([self.arc_root[0], heads])
+        heads = functional.embedding(derived(padded_heads, inputs, words), heads)
+        by_distance = self.distance(dependents) + self.exclusion
         scores = self.arc_scorer(dependents, heads)
-        scores = scores + self.distance(dependents).gather(2, distances.expand(sentences, -1, -1))
+        scores = scores + by_distance.gather(2, derived(distance_table, inputs, words))
         if inputs.guide is not None:
-            guide = pad(tensor(inputs.guide, words), inputs)[:, :, None]
-            scores = scores + 10 * self.guide_bonus * (guide == torch.arange(longest + 1).to(guide))
-        excluded = distances == _TO_ITSELF
-        if sentences > 1:
-            beyond_end = np.arange(longest + 1) > inputs.lengths[:, None, None]
-            excluded = excluded | tensor(beyond_end, words)
-        return scores.masked_fill(excluded, _EXCLUDED), tuple(for_labels)
+            scores = scores + derived(guide_arcs, inputs, words) * (10 * self.guide_bonus)
+        return scores, *for_labels
 
     def loss(self, words: torch.Tensor, inputs: Inputs, targets: Targets) -> torch.Tensor:
-        scores, for_labels = self.score_arcs(words, inputs)
+        scores, *for_labels = self.score_arcs(words, inputs)
         dependents, columns = np.nonzero(targets.arcs.probs)
         heads = targets.arcs.heads[dependents, columns].astype(np.int64)
         labels = targets.arcs.labels[dependents, columns].astype(np.int64)
         log_probs = unpad(scores.log_softmax(dim=2), inputs)
-        label_scores = self._score_labels(for_labels, inputs, dependents, heads)
+        arcs = (tensor(row, words) for row in describe_arcs(inputs.lengths, dependents, heads))
+        (label_scores,) = self._score_labels(inputs, *for_labels, *arcs)
         losses = functional.cross_entropy(label_scores, tensor(labels, words), reduction="none")
         losses = losses - log_probs[tensor(dependents, words), tensor(heads, words)]
         loss = losses @ tensor(targets.arcs.probs[dependents, columns], words)
@@ -88,45 +96,44 @@ class GraphHead(nn.Module):
             loss = loss + self._hinge_loss(words, inputs, log_probs, targets.arcs.heads[:, 0])
         return loss
 
-    def predict(self, words: torch.Tensor, inputs: Inputs) -> tuple[Vote, None]:
-        scores, for_labels = self.score_arcs(words, inputs)
+    def forward(self, words: torch.Tensor, inputs: Inputs) -> list[torch.Tensor]:
+        scores, *for_labels = self.score_arcs(words, inputs)
         log_probs = scores.log_softmax(dim=2)
-        probs = log_probs.exp().cpu().numpy()
-        arc_scores = log_probs.cpu().numpy()
+        for_siblings = () if self.sibling_scorer is None else self.sibling_scorer(words)
+        return [log_probs, log_probs.exp(), *for_labels, *for_siblings]
+
+    def decode(
+        self, inputs: Inputs, scores: np.ndarray, probs: np.ndarray, *vectors: np.ndarray
+    ) -> tuple[Vote, None]:
+        for_labels, for_siblings = vectors[:2], vectors[2:]
         if self.settings.marginals:
             for sentence, n in enumerate(inputs.lengths):
-                probs[sentence, :n, : n + 1] = tree_marginals(arc_scores[sentence, :n, : n + 1])
-            arc_scores = probs
-        if self.sibling_scorer is None:
-            tree = decode_padded(arc_scores, inputs.lengths, self.settings.decoder)
+                probs[sentence, :n, : n + 1] = tree_marginals(scores[sentence, :n, : n + 1])
+            scores = probs
+        if for_siblings:
+            by_word = unpad(torch.from_numpy(scores), inputs).numpy()
+            tree = self._decode_with_siblings(by_word, for_siblings, inputs)
         else:
-            by_word = unpad(torch.from_numpy(arc_scores), inputs).numpy()
-            tree = self._decode_with_siblings(by_word, self.sibling_scorer(words), inputs)
+            tree = decode_padded(scores, inputs.lengths, self.settings.decoder)
         dependents, heads, head_probs = likely_arcs(probs, inputs.lengths, tree)
-        label_scores = self._score_labels(for_labels, inputs, dependents, heads).cpu().numpy()
+        arcs = describe_arcs(inputs.lengths, dependents, heads)
+        (label_scores,) = self.run(self._score_labels, inputs, *for_labels, *arcs)
         table = label_arcs(dependents, heads, head_probs, label_scores, self._root_labels)
         return Vote.from_table(table, self.labels), None
 
-    def _score_labels(
-        self, vectors: tuple, inputs: Inputs, dependents: np.ndarray, heads: np.ndarray
-    ) -> torch.Tensor:
-        as_dependent, as_head = vectors
-        position = inputs.position_of_word[dependents]
-        head_rows = np.where(heads > 0, dependents - position + heads, 0)
-        return self.label_scorer(
-            as_dependent.index_select(0, tensor(dependents, as_head)),
-            torch.cat([self.label_root, as_head]).index_select(0, tensor(head_rows, as_head)),
-            tensor(_distance_class(position + 1, heads), as_head),
-        )
+    def _score_labels(self, _: Inputs, *tensors: torch.Tensor) -> list[torch.Tensor]:
+        as_dependent, as_head, dependents, head_rows, distances = tensors
+        heads = functional.embedding(head_rows, torch.cat([self.label_root, as_head]))
+        return [self.label_scorer(functional.embedding(dependents, as_dependent), heads, distances)]
 
     def _decode_with_siblings(
-        self, scores: np.ndarray, vectors: tuple, inputs: Inputs
+        self, scores: np.ndarray, vectors: Sequence, inputs: Inputs
     ) -> np.ndarray:
         trees = []
         for start, n in zip(inputs.starts, inputs.lengths, strict=True):
             siblings = None
             if n <= _LONGEST_WITH_SIBLINGS:
-                own = (vector[start : start + n].detach() for vector in vectors)
+                own = (torch.as_tensor(vector[start : start + n]).detach() for vector in vectors)
                 siblings = SiblingScorer.all_triples(*own).cpu().numpy()
             trees.append(
                 decode(scores[start : start + n, : n + 1], self.settings.decoder, siblings)
@@ -145,7 +152,7 @@ class GraphHead(nn.Module):
         gold = np.where(gold >= 0, gold, rival)
 
         def tree_score(heads: np.ndarray) -> torch.Tensor:
-            triples = tensor(_sibling_triples(heads, inputs), words)
+            triples = tensor(sibling_triples(heads, inputs), words)
             head, inner, outer = (
                 v.index_select(0, i) for v, i in zip(vectors, triples, strict=True)
             )
@@ -153,29 +160,3 @@ class GraphHead(nn.Module):
             return arcs.sum() + (head * inner * outer).sum()
 
         return 0.25 * (tree_score(rival) - tree_score(gold))
-
-
-def _sibling_triples(heads: np.ndarray, inputs: Inputs) -> np.ndarray:
-    """`[3, triples]`: head, inner and outer sibling, as places among all the words."""
-    triples = []
-    for start, n in zip(inputs.starts.tolist(), inputs.lengths.tolist(), strict=True):
-        own = heads[start : start + n]
-        for word, head in enumerate(own.tolist()):
-            if head and (inner := neighbouring_siblings(own, word, head - 1)[0]) >= 0:
-                triples.append((start + head - 1, start + inner, start + word))
-    return np.array(triples, np.int64).reshape(-1, 3).T.copy()
-
-
-def _distance_class(dependents: np.ndarray, heads: np.ndarray) -> np.ndarray:
-    gap = heads - dependents
-    size = _DISTANCE_STEPS.searchsorted(np.abs(gap), side="right")
-    return np.where(heads == 0, _TO_ROOT, _TO_ITSELF + np.sign(gap) * size)
-
-
-def _distance_table(n: int) -> np.ndarray:
-    return (_make_distance_table if n <= _LONGEST_CACHED else _make_distance_table.__wrapped__)(n)
-
-
-@lru_cache(maxsize=_LONGEST_CACHED)
-def _make_distance_table(n: int) -> np.ndarray:
-    return _distance_class(np.arange(1, n + 1)[:, None], np.arange(n + 1))

@@ -56,7 +56,7 @@ def impact_on_transitions(
 
     def scores(states: torch.Tensor, copies: Inputs) -> torch.Tensor:
         rows = steps.rows + (steps.rows >= FIRST_WORD_ROW) * copies.starts[:, None]
-        vectors = head.word_vectors(states, Direction(copies, direction.reverse))
+        vectors = head(states, copies)[0]
         outputs = head.action_output(head.hidden(vectors, replace(steps, rows=rows)))
         return outputs[np.arange(len(rows)), steps.actions]
 

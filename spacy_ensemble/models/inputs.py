@@ -6,9 +6,11 @@ from functools import cached_property
 
 import numpy as np
 import torch
+from numba import njit
 
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.models.word_features import WordTypes
+from spacy_ensemble.treebank import ROOT_LABEL
 
 WORDS_PER_BUCKET = 1024  # with padding; small enough for the activations to stay in cache
 
@@ -83,7 +85,6 @@ class Inventory:
     """The classes that a network tells apart."""
 
     labels: tuple[str, ...]
-    root_labels: tuple[str, ...]
     tags: tuple[str, ...]  # UPOS, XPOS and FEATS, joined by tabs
     supertags: tuple[str, ...]
 
@@ -94,7 +95,7 @@ class Inventory:
 
     @property
     def root_mask(self) -> np.ndarray:
-        return np.array([label in self.root_labels for label in self.labels])
+        return np.array([label == ROOT_LABEL for label in self.labels])
 
 
 def length_buckets(lengths: np.ndarray, budget: int = WORDS_PER_BUCKET) -> Iterator[np.ndarray]:
@@ -107,26 +108,30 @@ def length_buckets(lengths: np.ndarray, budget: int = WORDS_PER_BUCKET) -> Itera
         start += size
 
 
-def pad(words: torch.Tensor, inputs: Inputs) -> torch.Tensor:
-    """From `[words, ...]` to `[sentences, longest, ...]`."""
-    shape = (len(inputs.lengths), int(inputs.lengths.max()), *words.shape[1:])
-    if shape[0] * shape[1] == len(words):
-        return words.view(shape)
-    padded = words.new_zeros((shape[0] * shape[1], *shape[2:]))
-    return padded.index_copy_(0, _padded_rows(inputs, words), words).view(shape)
+def padded_words(inputs: Inputs) -> np.ndarray:
+    """`[sentence, longest]`: each word's place in the batch, and 0 beyond a sentence's end."""
+    return _padded_words(inputs.lengths)
+
+
+@njit(cache=True)
+def _padded_words(lengths: np.ndarray) -> np.ndarray:
+    places = np.zeros((len(lengths), lengths.max()), np.int64)
+    word = 0
+    for sentence, length in enumerate(lengths):
+        for position in range(length):
+            places[sentence, position] = word
+            word += 1
+    return places
 
 
 def unpad(padded: torch.Tensor, inputs: Inputs) -> torch.Tensor:
     rows = padded.flatten(0, 1)
     if len(rows) == len(inputs):
         return rows
-    return rows.index_select(0, _padded_rows(inputs, padded))
+    places = inputs.sentence_of_word * inputs.lengths.max() + inputs.position_of_word
+    return rows.index_select(0, tensor(places, padded))
 
 
 def tensor(array: np.ndarray, beside: torch.Tensor) -> torch.Tensor:
     values = torch.from_numpy(array)
     return values if beside.is_cpu else values.to(beside.device, non_blocking=True)
-
-
-def _padded_rows(inputs: Inputs, beside: torch.Tensor) -> torch.Tensor:
-    return tensor(inputs.sentence_of_word * inputs.lengths.max() + inputs.position_of_word, beside)

@@ -2,11 +2,17 @@
 
 from typing import Any
 
+import numpy as np
 import torch
+from numba import njit
 from torch import nn
+from torch.nn import functional
 
-from spacy_ensemble.models.inputs import Inputs, pad, tensor, unpad
-from spacy_ensemble.models.int8 import Int8BiLSTM, Int8Linear
+from spacy_ensemble.models.export import Exportable, Symbol
+from spacy_ensemble.models.inputs import Inputs, padded_words, tensor, unpad
+from spacy_ensemble.models.int8 import int8_bilstm, int8_linear
+
+_EPSILON = 1e-5
 
 
 def dropout(values: torch.Tensor, rate: float) -> torch.Tensor:
@@ -19,48 +25,54 @@ def dropout(values: torch.Tensor, rate: float) -> torch.Tensor:
     return values * (kept * (256 / (256 - threshold)))
 
 
-class Cached(nn.Module):
-    """A module that keeps something derived from its weights while it is not training."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._cache: Any = None
-
-    def train(self, mode: bool = True) -> Any:
-        self._cache = None
-        return super().train(mode)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_cache": None}
+def normalised_sums(
+    table: torch.Tensor, rows: np.ndarray, offsets: np.ndarray, bound: float
+) -> torch.Tensor:
+    """For each bag `rows[offsets[i]:offsets[i + 1]]`, its sum at unit variance, within ±`bound`."""
+    if Exportable.use_onnx and table.is_cpu and torch.is_inference_mode_enabled():
+        return torch.from_numpy(_normalised_sums(table.numpy(force=True), rows, offsets, bound))
+    bags = tensor(offsets[:-1], table)
+    sums = functional.embedding_bag(tensor(rows, table), table, bags, mode="sum")
+    return functional.layer_norm(sums, sums.shape[1:], eps=_EPSILON).clamp(-bound, bound)
 
 
-class Int8Layer(Cached):
-    """Predicts in int8 on a CPU, unless `use_int8` is switched off."""
+@njit(cache=True, fastmath={"reassoc", "contract", "nsz"})
+def _normalised_sums(
+    table: np.ndarray, rows: np.ndarray, offsets: np.ndarray, bound: float
+) -> np.ndarray:
+    width, limit = table.shape[1], np.float32(bound)
+    sums = np.zeros((len(offsets) - 1, width), np.float32)
+    for bag, own in enumerate(sums):
+        for row in rows[offsets[bag] : offsets[bag + 1]]:
+            for unit in range(width):
+                own[unit] += table[row, unit]
+        mean = squares = np.float32(0)
+        for unit in range(width):
+            mean += own[unit] / np.float32(width)
+        for unit in range(width):
+            squares += (own[unit] - mean) * (own[unit] - mean)
+        scale = np.float32(1 / np.sqrt(squares / width + _EPSILON))
+        for unit in range(width):
+            own[unit] = min(max((own[unit] - mean) * scale, -limit), limit)
+    return sums
 
-    use_int8 = True
 
-    def _runs_in_int8(self, words: torch.Tensor) -> bool:
-        return self.use_int8 and words.is_cpu and torch.is_inference_mode_enabled()
-
-
-class Projection(Int8Layer):
-    """A linear layer. Int8 needs the bound of its inputs' size."""
+class Projection(nn.Module):
+    """A linear layer. Exported, it runs in int8 if it knows the bound of its inputs' size."""
 
     def __init__(self, input_width: int, width: int, input_bound: float | None) -> None:
         super().__init__()
         self.linear = nn.Linear(input_width, width)
         self.input_bound = input_bound
 
-    def forward(self, words: torch.Tensor) -> torch.Tensor:
-        if self.input_bound is None or not self._runs_in_int8(words):
-            return self.linear(words)
-        if self._cache is None:
-            self._cache = Int8Linear(self.linear, self.input_bound)
-        return torch.from_numpy(self._cache(words.numpy()))
+    def forward(self, words: Any) -> Any:
+        if isinstance(words, Symbol) and self.input_bound is not None:
+            return int8_linear(self.linear, words, self.input_bound)
+        return self.linear(words)
 
 
-class BiLSTM(Int8Layer):
-    """One bidirectional layer over inputs that lie within ±`input_bound`."""
+class BiLSTM(nn.Module):
+    """One bidirectional layer over inputs within ±`input_bound`. Exported, it runs in int8."""
 
     def __init__(self, input_width: int, width: int, input_bound: float) -> None:
         super().__init__()
@@ -69,13 +81,15 @@ class BiLSTM(Int8Layer):
         self.backward = nn.LSTM(input_width, width, batch_first=True)
         self.input_bound = input_bound
 
-    def forward(self, words: torch.Tensor, inputs: Inputs) -> torch.Tensor:
-        if self._runs_in_int8(words):
-            if self._cache is None:
-                self._cache = Int8BiLSTM((self.onward, self.backward), self.input_bound)
-            return torch.from_numpy(self._cache(words.numpy(), inputs.lengths))
+    def forward(self, words: Any, inputs: Inputs) -> Any:
+        if isinstance(words, Symbol):
+            return int8_bilstm((self.onward, self.backward), words, inputs, self.input_bound)
         last_word = (inputs.starts + inputs.lengths - 1).repeat(inputs.lengths)
-        mirror = tensor(last_word - inputs.position_of_word, words)
-        onward = unpad(self.onward(pad(words, inputs))[0], inputs)
-        backward = unpad(self.backward(pad(words.index_select(0, mirror), inputs))[0], inputs)
-        return torch.cat([onward, backward.index_select(0, mirror)], dim=1)
+        mirror, places = last_word - inputs.position_of_word, padded_words(inputs)
+
+        def read(lstm: nn.LSTM, order: np.ndarray) -> torch.Tensor:
+            steps = words.index_select(0, tensor(order.ravel(), words)).unflatten(0, order.shape)
+            return unpad(lstm(steps)[0], inputs)
+
+        backward = read(self.backward, mirror[places]).index_select(0, tensor(mirror, words))
+        return torch.cat([read(self.onward, places), backward], dim=1)

@@ -10,6 +10,7 @@ from torch import nn
 
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.models.encoder import Encoder
+from spacy_ensemble.models.export import Exportable
 from spacy_ensemble.models.graph import GraphHead, GraphSettings
 from spacy_ensemble.models.inputs import (
     WORDS_PER_BUCKET,
@@ -101,13 +102,15 @@ class Network(nn.Module):
             yield part, words, vectors.index_select(0, tensor(rows[words], vectors))
 
 
-class NeuralNetwork(Network):
+class NeuralNetwork(Network, Exportable):
     def __init__(self, encoder: Encoder, head: HeadSettings, inventory: Inventory) -> None:
         super().__init__()
         self.encoder = encoder
         # A supertagger that saw no trees is just a tagger.
         has_head = inventory.supertags or not isinstance(head, SupertagSettings)
         self.head = _HEADS[type(head)](head, encoder, inventory) if has_head else None
+        if not getattr(self.head, "is_exportable", True):
+            self.use_onnx = False
         # Learning tags helps a parser even when it does not write them, unless it reads them.
         reads_tags = {"upos", "tag"} & set(encoder.settings.features)
         self.tagger = (
@@ -125,9 +128,20 @@ class NeuralNetwork(Network):
         return loss if self.tagger is None else loss + self.tagger.loss(first, targets.tags)
 
     def predict_bucket(self, words: torch.Tensor, inputs: Inputs, with_tags: bool) -> Prediction:
-        first, last = self.encoder(words, inputs)
-        vote, supertags = (None, None) if self.head is None else self.head.predict(last, inputs)
         tags = None
         if with_tags and self.tagger is not None:
-            tags = self.tagger(first).cpu().numpy().argmax(axis=1)
+            tag_scores, *scores = self.run(self._score_tags_too, inputs, words)
+            tags = tag_scores.argmax(axis=1)
+        elif self.head is not None:
+            scores = list(self.run(self._score, inputs, words))
+        vote, supertags = (None, None) if self.head is None else self.head.decode(inputs, *scores)
         return Prediction(vote, tags, supertags)
+
+    def _score(self, inputs: Inputs, words: torch.Tensor) -> list[torch.Tensor]:
+        assert self.head is not None
+        return self.head(self.encoder(words, inputs)[1], inputs)
+
+    def _score_tags_too(self, inputs: Inputs, words: torch.Tensor) -> list[torch.Tensor]:
+        assert self.tagger is not None
+        first, last = self.encoder(words, inputs)
+        return [self.tagger(first), *(() if self.head is None else self.head(last, inputs))]

@@ -12,7 +12,7 @@ from spacy_ensemble.blending.votes import SOMEWHERE_LEFT, SOMEWHERE_RIGHT, Vote
 from spacy_ensemble.decoding.candidates import pool_classes
 from spacy_ensemble.models.encoder import Encoder
 from spacy_ensemble.models.inputs import Inputs, Inventory, Targets, tensor
-from spacy_ensemble.models.layers import Cached, Projection
+from spacy_ensemble.models.layers import Projection
 from spacy_ensemble.treebank.supertags import split_supertag
 
 
@@ -33,7 +33,7 @@ def supertag_parts(tag: str) -> list[str]:
     return [label, f"{label}/{direction}", f"/{direction}", f"+{dependents}"]
 
 
-class ComposedClassifier(Cached):
+class ComposedClassifier(nn.Module):
     """A class's weights are its own plus those of its parts, so rare classes learn from others."""
 
     def __init__(
@@ -58,13 +58,8 @@ class ComposedClassifier(Cached):
         self.table = nn.Parameter(0.02 * torch.randn(len(row_of), width + 1))
 
     def forward(self, words: torch.Tensor) -> torch.Tensor:
-        weights = self._cache
-        if weights is None:
-            table = functional.embedding_bag(self.rows, self.table, self.offsets, mode="sum")  # type: ignore[arg-type]
-            weights = table[:, :-1].contiguous(), table[:, -1].contiguous()
-            if torch.is_inference_mode_enabled():
-                self._cache = weights
-        return functional.linear(self.hidden(words), *weights)
+        table = functional.embedding_bag(self.rows, self.table, self.offsets, mode="sum")  # type: ignore[arg-type]
+        return functional.linear(self.hidden(words), table[:, :-1], table[:, -1])
 
     def loss(self, words: torch.Tensor, gold: np.ndarray) -> torch.Tensor:
         return functional.cross_entropy(
@@ -96,7 +91,9 @@ class SupertagHead(nn.Module):
     def loss(self, words: torch.Tensor, inputs: Inputs, targets: Targets) -> torch.Tensor:
         return self.classifier.loss(words, targets.supertags)
 
-    def predict(self, words: torch.Tensor, inputs: Inputs) -> tuple[Vote, np.ndarray]:
-        scores = self.classifier(words).cpu().numpy()
+    def forward(self, words: torch.Tensor, inputs: Inputs) -> list[torch.Tensor]:
+        return [self.classifier(words)]
+
+    def decode(self, inputs: Inputs, scores: np.ndarray) -> tuple[Vote, np.ndarray]:
         table = pool_classes(scores, self._group_of_class, self._group_heads, self._group_labels)
         return Vote.from_table(table, self.labels), scores.argmax(axis=1)

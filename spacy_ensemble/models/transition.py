@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.models.encoder import Encoder
+from spacy_ensemble.models.export import derived
 from spacy_ensemble.models.inputs import Inputs, Inventory, Targets, tensor
 from spacy_ensemble.models.layers import Projection
 from spacy_ensemble.models.transition_steps import Direction, Steps, oracle_steps
@@ -57,16 +58,20 @@ class TransitionHead(nn.Module):
         total = total + categories.unflatten(0, steps.categories.shape).sum(1)
         return total**3 if self.settings.activation == "cube" else total.relu()
 
-    def word_vectors(self, words: torch.Tensor, direction: Direction) -> torch.Tensor:
-        if direction.reverse:
-            words = words.index_select(0, tensor(direction.order, words))
-        vectors = self.projection(words).view(len(words), len(self.positions), -1)
+    def forward(self, words: torch.Tensor, inputs: Inputs) -> list[torch.Tensor]:
+        if self.settings.reverse:
+            words = functional.embedding(derived(_right_to_left, inputs, words), words)
+        return [self.word_vectors(words)]
+
+    def word_vectors(self, words: torch.Tensor) -> torch.Tensor:
+        """From the encoder's vectors, in reading order."""
+        vectors = self.projection(words).view(-1, *self.root_and_no_word.shape[1:])
         return torch.cat([self.root_and_no_word, vectors])
 
     def loss(self, words: torch.Tensor, inputs: Inputs, targets: Targets) -> torch.Tensor:
         direction = Direction(inputs, self.settings.reverse)
         steps = oracle_steps(inputs, targets.arcs, direction, self.positions)
-        return self.step_loss(self.hidden(self.word_vectors(words, direction), steps), steps)
+        return self.step_loss(self.hidden(self(words, inputs)[0], steps), steps)
 
     def step_loss(self, hidden: torch.Tensor, steps: Steps) -> torch.Tensor:
         actions = tensor(steps.actions.astype(np.int64), hidden)
@@ -79,24 +84,28 @@ class TransitionHead(nn.Module):
             loss = loss + functional.cross_entropy(scores, labels, reduction="sum")
         return loss
 
-    def predict(self, words: torch.Tensor, inputs: Inputs) -> tuple[Vote, None]:
+    def decode(self, inputs: Inputs, word_vectors: np.ndarray) -> tuple[Vote, None]:
         direction = Direction(inputs, self.settings.reverse)
-        scorer = self.scorer(self.word_vectors(words, direction))
+        scorer = self.scorer(word_vectors)
         guide = direction.heads(inputs.guide)
         table = search.parse(scorer, inputs.lengths, guide, self.settings.beam_width)
         return direction.vote(Vote.from_table(table, self.labels)), None
 
-    def scorer(self, word_vectors: torch.Tensor) -> scoring.Scorer:
+    def scorer(self, word_vectors: np.ndarray) -> scoring.Scorer:
         """The same weights, as the compiled search reads them."""
         outputs = (self.action_output, self.left_labels, self.right_labels)
         return scoring.Scorer(
             _ACTIVATIONS[self.settings.activation],
             self.positions,
             self._root_labels,
-            word_vectors.numpy(force=True),
+            word_vectors,
             self.categories.numpy(force=True),
             torch.cat([output.weight for output in outputs]).numpy(force=True),
             torch.cat([output.bias for output in outputs]).numpy(force=True),
             np.empty((0, 0), np.int64),
             np.empty((0, 0, 0), np.int32),
         )
+
+
+def _right_to_left(inputs: Inputs) -> np.ndarray:
+    return Direction(inputs, reverse=True).order

@@ -1,6 +1,7 @@
 """Tags, features and lemmas from CoNLL columns into Docs and back."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from spacy.attrs import LEMMA, MORPH, POS, TAG
@@ -8,7 +9,7 @@ from spacy.vocab import Vocab
 
 from spacy_ensemble.pipeline.words import Words
 from spacy_ensemble.treebank import Column, Sentence
-from spacy_ensemble.treebank.sentence import BLANK
+from spacy_ensemble.treebank.sentence import BLANK, column_of
 from spacy_ensemble.treebank.universal import UPOS_TAGS
 
 TAG_COLUMNS = (Column.UPOS, Column.XPOS, Column.FEATS)
@@ -25,33 +26,41 @@ def hash_classes(words: Words, names: Sequence[str], classes: np.ndarray) -> np.
     return hashes[classes]
 
 
-def write_columns(
-    words: Words, columns: Sequence[Column], rows: Sequence[str], classes: np.ndarray
-) -> None:
-    """Word `w` gets the cells of `rows[classes[w]]`, which are joined by tabs."""
-    of_token = classes
-    if not words.is_plain:
-        of_token = np.full(words.token_offsets[-1], len(rows))
-        of_token[words.tokens] = classes
-        for place, column in enumerate(columns if words.has_fused_tokens else ()):
-            words.keep_fused(
-                column.name, [_storable(column, rows[row].split("\t")[place]) for row in classes]
-            )
-        rows = [*rows, "\t".join(_WHITESPACE[column] for column in columns)]
-    hashes = np.zeros((len(rows), len(columns)), np.uint64)
-    used = list(set(of_token.tolist()))
-    for vocab in {doc.vocab for doc in words.docs}:
-        hashes[used] = [
-            [_hash_cell(vocab, *pair) for pair in zip(columns, rows[row].split("\t"), strict=True)]
-            for row in used
+class TagTable:
+    """Classes that each stand for a cell of several columns, joined by tabs."""
+
+    def __init__(self, vocab: Vocab, columns: Sequence[Column], rows: Sequence[str]) -> None:
+        self._vocab, self._columns = vocab, columns
+        self._rows = [row.split("\t", len(columns) - 1) for row in rows] + [
+            [_WHITESPACE[own] for own in columns]
         ]
-    words.write_tokens([_ATTRIBUTES[column] for column in columns], hashes[of_token])
+        self._hashes = np.array([self._hash(vocab, row) for row in self._rows], np.uint64)
+
+    def write(self, words: Words, classes: np.ndarray) -> None:
+        """Give each word the cells of its class."""
+        of_token = classes
+        if not words.is_plain:
+            of_token = np.full(words.token_offsets[-1], -1)
+            of_token[words.tokens] = classes
+            for place, column in enumerate(self._columns if words.has_fused_tokens else ()):
+                cells = [_storable(column, self._rows[row][place]) for row in classes]
+                words.keep_fused(column.name, cells)
+        for vocab in {doc.vocab for doc in words.docs} - {self._vocab}:
+            for row in set(of_token.tolist()):
+                self._hash(vocab, self._rows[row])
+        attributes = [_ATTRIBUTES[column] for column in self._columns]
+        words.write_tokens(attributes, self._hashes[of_token])
+
+    def _hash(self, vocab: Vocab, row: list[str]) -> list[int]:
+        """This makes the strings known to `vocab`, too."""
+        return list(map(partial(_hash_cell, vocab), self._columns, row))
 
 
 def write_column(words: Words, column: Column, cells: Sequence[str]) -> None:
     place = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
     classes = np.fromiter(map(place.__getitem__, cells), np.int64, len(cells))
-    write_columns(words, [column], list(place), classes)
+    if words.docs:
+        TagTable(words.docs[0].vocab, [column], list(place)).write(words, classes)
 
 
 def read_column(words: Words, column: Column) -> list[str]:
@@ -80,4 +89,4 @@ def _storable(column: Column, cell: str) -> str:
 
 def copy_tags(words: Words, sentences: Sequence[Sentence]) -> None:
     for column in TAG_COLUMNS:
-        write_column(words, column, [cell for sentence in sentences for cell in sentence[column]])
+        write_column(words, column, column_of(sentences, column))

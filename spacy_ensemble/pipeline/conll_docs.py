@@ -15,7 +15,7 @@ from spacy_ensemble.pipeline.words import Words
 from spacy_ensemble.text.sentences import START
 from spacy_ensemble.text.tokens import Piece, spread
 from spacy_ensemble.treebank import Column, Sentence
-from spacy_ensemble.treebank.sentence import BLANK, WIDTH
+from spacy_ensemble.treebank.sentence import BLANK, WIDTH, column_of
 
 WORD_COLUMNS = (Column.LEMMA, *TAG_COLUMNS)
 _NO_SPACE = "SpaceAfter=No"
@@ -64,7 +64,7 @@ def annotated_docs(vocab: Vocab, groups: Sequence[Sequence[Sentence]]) -> Words:
     words = blank_docs(vocab, groups)
     sentences = list(chain.from_iterable(groups))
     for column in WORD_COLUMNS:
-        write_column(words, column, [cell for sentence in sentences for cell in sentence[column]])
+        write_column(words, column, column_of(sentences, column))
     write_tree(words, Vote.from_sentences(sentences), with_confidence=False)
     return words
 

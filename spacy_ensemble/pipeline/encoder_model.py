@@ -14,7 +14,7 @@ from thinc.api import Model, torch2xp, xp2torch
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.models.encoder import Encoder, EncoderSettings, learn_lexicons
-from spacy_ensemble.models.inputs import Inputs, length_buckets
+from spacy_ensemble.models.inputs import Inputs, length_buckets, tensor
 from spacy_ensemble.pipeline.features import read_inputs, with_layer_output
 from spacy_ensemble.pipeline.shim import LazyTorchShim, one_thread
 from spacy_ensemble.pipeline.words import Words
@@ -92,7 +92,12 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], 
             inputs, pass_gradient_on = encoder_inputs(model, words, is_train)
             vectors = encoder.embed(inputs)
             for part, places in map(inputs.select, length_buckets(inputs.lengths)):
-                tokens[words.tokens[places]] = encoder(vectors[places], part)[1]
+                if is_train:
+                    (states,) = encoder.last_layer(part, vectors[places])
+                else:
+                    (array,) = encoder.run(encoder.last_layer, part, vectors[places])
+                    states = tensor(array, tokens)
+                tokens[words.tokens[places]] = states
 
     def backprop(gradients: list[Any]) -> list[Doc]:
         with one_thread():

@@ -18,7 +18,7 @@ from spacy_ensemble.pipeline.extensions import SUPERTAG
 from spacy_ensemble.pipeline.vote_store import load_votes
 from spacy_ensemble.pipeline.words import Words
 from spacy_ensemble.treebank import Column
-from spacy_ensemble.treebank.supertags import supertags
+from spacy_ensemble.treebank.supertags import supertags_in
 
 _FEATURES = "upos, tag, supertag, supertag:MEMBER, supertag2:MEMBER, tree:MEMBER"
 
@@ -77,11 +77,7 @@ def _stacked(kind: str, vote: Vote, lengths: np.ndarray) -> list[str]:
     heads, labels = vote.tree_heads, vote.tree_labels
     if kind == "tree":
         return labels  # the heads come as the guide
-    model = 2 if kind == "supertag2" else 1
-    spans = pairwise([0, *lengths.cumsum().tolist()])
-    return [
-        tag for start, end in spans for tag in supertags(heads[start:end], labels[start:end], model)
-    ]
+    return supertags_in(heads, labels, lengths.tolist(), model=2 if kind == "supertag2" else 1)
 
 
 def _frozen_vectors(words: Words, source: str | None) -> torch.Tensor | None:

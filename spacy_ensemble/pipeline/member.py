@@ -2,7 +2,6 @@
 
 import weakref
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -11,6 +10,7 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from spacy_ensemble.blending.votes import Vote
@@ -18,14 +18,14 @@ from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike, pack, unpack
 from spacy_ensemble.models.inputs import Inventory, Targets
 from spacy_ensemble.models.network import Prediction
-from spacy_ensemble.pipeline.attributes import TAG_COLUMNS, write_columns
+from spacy_ensemble.pipeline.attributes import TAG_COLUMNS, TagTable
 from spacy_ensemble.pipeline.component import Batched, PipelineLink, Stored
 from spacy_ensemble.pipeline.gold import NO_TAG, Gold, read_gold
 from spacy_ensemble.pipeline.member_model import inventory_in
 from spacy_ensemble.pipeline.splitter import learn_splitter, settle_sentences
 from spacy_ensemble.pipeline.vote_store import store_vote
 from spacy_ensemble.pipeline.words import Words
-from spacy_ensemble.treebank import NO_HEAD, ROOT_LABEL, Column
+from spacy_ensemble.treebank import NO_HEAD, ROOT_LABEL
 from spacy_ensemble.treebank.sentence import BLANK
 
 
@@ -45,7 +45,7 @@ class Member(Batched, Stored, TrainablePipe):
     def __init__(self, nlp: Language, model: Model, name: str, *, set_tags: bool) -> None:
         TrainablePipe.__init__(self, nlp.vocab, model, name)
         self.set_tags = set_tags
-        self.inventory = Inventory((), (), (), ())
+        self.inventory = Inventory((), (), ())
         self._link = PipelineLink(nlp)
         self._splitter = np.zeros((1, 1), np.float32)
         self._targets = _TargetCache()
@@ -74,7 +74,7 @@ class Member(Batched, Stored, TrainablePipe):
         examples = list(get_examples())
         gold = read_gold(examples, self.scheme)
         found = self._classes_in(gold)
-        has_arcs = self.labels or set(found.labels) - set(found.root_labels)
+        has_arcs = self.labels or set(found.labels) - {ROOT_LABEL}
         if not (has_arcs or (self.learns_from_tags_alone and found.tags)):
             raise InputError(f"{self.name} needs training examples with dependency trees")
         if not self.labels:
@@ -120,7 +120,7 @@ class Member(Batched, Stored, TrainablePipe):
         if found_sentences:
             words.write_sentences()
         if self.set_tags and prediction.tags is not None:
-            write_columns(words, *_filled_columns(self.inventory.tags), prediction.tags)
+            self._tag_table.write(words, prediction.tags)
         if prediction.vote is not None:
             store_vote(
                 words, self.name, self.write_own(words, prediction.vote, prediction.supertags)
@@ -155,6 +155,7 @@ class Member(Batched, Stored, TrainablePipe):
     def _take_inventory(self) -> None:
         if self.model.shims[0].is_built:
             self.inventory = inventory_in(self.model.shims[0].cfg)
+            self._tag_table = _tag_table(self.vocab, self.inventory.tags)
             self._targets.clear()
 
     def _classes_in(self, gold: Sequence[Gold]) -> Inventory:
@@ -162,7 +163,6 @@ class Member(Batched, Stored, TrainablePipe):
         used = np.unique(arcs.labels[arcs.heads != NO_HEAD]).tolist()
         return Inventory(
             labels=tuple(sorted({ROOT_LABEL, *(arcs.label_names[label] for label in used)})),
-            root_labels=(ROOT_LABEL,),
             tags=tuple(sorted({tag for own in gold for tag in own.tags} - {NO_TAG})),
             supertags=tuple(sorted({tag for own in gold for tag in self.supertags_of(own)} - {""})),
         )
@@ -198,12 +198,11 @@ class Member(Batched, Stored, TrainablePipe):
             self._targets[example.reference] = own.lengths, targets
 
 
-@lru_cache(maxsize=8)
-def _filled_columns(tags: tuple[str, ...]) -> tuple[list[Column], list[str]]:
+def _tag_table(vocab: Vocab, tags: tuple[str, ...]) -> TagTable:
     """A column that the treebank left empty is not predicted, so the input keeps its own."""
     cells = zip(*(tag.split("\t") for tag in tags), strict=True)
-    filled = {c: own for c, own in zip(TAG_COLUMNS, cells, strict=True) if set(own) != {BLANK}}
-    return list(filled), list(map("\t".join, zip(*filled.values(), strict=True)))
+    filled = {c: own for c, own in zip(TAG_COLUMNS, cells, strict=False) if set(own) != {BLANK}}
+    return TagTable(vocab, list(filled), list(map("\t".join, zip(*filled.values(), strict=True))))
 
 
 def _in_gold_sentences(examples: Sequence[Example], lengths: Iterable[list[int]]) -> Words:

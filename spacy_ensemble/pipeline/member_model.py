@@ -1,7 +1,7 @@
 """A member's network as a Thinc model: from words, and targets in training, to a prediction."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from functools import partial
 from typing import Any
 
@@ -45,7 +45,7 @@ def _model(encoder: Model, builder: Callable) -> Model:
 
 
 def inventory_in(config: dict[str, Any]) -> Inventory:
-    return Inventory(**{name: tuple(classes) for name, classes in config.items()})
+    return Inventory(*(tuple(config[field.name]) for field in fields(Inventory)))
 
 
 def _build_neural(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise, repeat
+from itertools import accumulate, pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -33,7 +33,7 @@ class Words:
 
     def __init__(self, docs: Sequence[Doc]) -> None:
         self.docs = docs
-        self.token_offsets = np.cumsum([0, *map(len, docs)])
+        self.token_offsets = np.array([0, *accumulate(map(len, docs))])
         self._table = self.read_tokens(_ATTRIBUTES).view(np.int64)
         self._ud_forms = self._find_ud_forms()
         words_in_token = 1 - self._table[:, _IS_SPACE]
@@ -65,11 +65,10 @@ class Words:
                 spelled[key] = form
         latest = _latest_types
         if latest[0] != keys.tobytes():
-            _, first_words, type_ids = np.unique(keys, return_index=True, return_inverse=True)
-            docs = [self.docs[number] for number in self.doc_of_word[first_words].tolist()]
-            pairs = zip(keys[first_words].tolist(), docs, strict=True)
-            forms = [spelled.get(key) or doc.vocab.strings[key] for key, doc in pairs]
-            latest = _latest_types = keys.tobytes(), WordTypes(forms), type_ids
+            hashes = keys.tolist()
+            place = {key: number for number, key in enumerate(dict.fromkeys(hashes))}
+            type_ids = np.fromiter(map(place.__getitem__, hashes), np.int64, len(hashes))
+            latest = _latest_types = keys.tobytes(), self._spell(list(place), spelled), type_ids
         return latest[1:]
 
     @cached_property
@@ -80,13 +79,14 @@ class Words:
     @property
     def spaces(self) -> np.ndarray:
         """Whether whitespace of any kind follows each word."""
-        before_whitespace = np.append(self._table[1:, _IS_SPACE], 0)
+        before_whitespace = np.empty(len(self._table), np.int64)
+        before_whitespace[:-1] = self._table[1:, _IS_SPACE]
         before_whitespace[self.token_offsets[1:] - 1] = 0
         return (self._table[:, _SPACY] | before_whitespace)[self.tokens] > 0
 
     @property
     def doc_of_word(self) -> np.ndarray:
-        return np.arange(len(self.docs)).repeat(np.diff(self.offsets))
+        return np.arange(len(self.docs)).repeat(self.offsets[1:] - self.offsets[:-1])
 
     @property
     def sentence_starts(self) -> np.ndarray:
@@ -159,6 +159,12 @@ class Words:
         for doc, key, own in self._fused_tokens():
             values[own] = doc.user_data.get(key, {}).get(name, values[own])
         return values
+
+    def _spell(self, keys: list[int], known: dict[int, str]) -> WordTypes:
+        strings, *others = {doc.vocab.strings for doc in self.docs}
+        for other in others:
+            known |= {key: other[key] for key in keys if key in other}
+        return WordTypes([known.get(key) or strings[key] for key in keys])
 
     def _fused_tokens(self) -> Iterator[tuple[Doc, tuple, slice]]:
         if self.has_fused_tokens:

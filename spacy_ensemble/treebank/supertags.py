@@ -1,6 +1,7 @@
 """Supertags: a word's place in its tree, as one tag (Ouchi et al. 2014)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise, starmap
 
 from spacy_ensemble.treebank.sentence import NO_HEAD, base_label
 from spacy_ensemble.treebank.topology import children_of
@@ -32,3 +33,11 @@ def split_supertag(tag: str) -> tuple[str, str, str]:
     """The label, the direction and the dependents."""
     label, _, rest = tag.rpartition("/")
     return label, rest[0], rest[2:]
+
+
+def supertags_in(
+    heads: Sequence[int], labels: Sequence[str], lengths: Iterable[int], model: int = 1
+) -> list[str]:
+    """Of several sentences, end to end."""
+    spans = starmap(slice, pairwise([0, *accumulate(lengths)]))
+    return [tag for own in spans for tag in supertags(heads[own], labels[own], model)]

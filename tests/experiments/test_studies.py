@@ -3,7 +3,7 @@ import json
 import pytest
 
 from spacy_ensemble.experiments.studies.designs import STUDIES
-from spacy_ensemble.experiments.studies.running import Run, Variant, summarise
+from spacy_ensemble.experiments.studies.running import Variant, summarise
 
 
 @pytest.fixture
@@ -21,7 +21,8 @@ def study(cli, toy_files, tmp_path_factory):
 def test_every_family_learns(study):
     rows = study("families")["families"]
     assert list(rows) == list(STUDIES["families"]())
-    assert {name: row["las"] for name, row in rows.items() if row["las"] < 80} == {}
+    assert min(row["supertags"] for row in rows.values()) > 70
+    assert min(row["las"] for name, row in rows.items() if name != "supertagger") > 80
     assert rows["transition, beam 8"]["gain"] >= 0
 
 
@@ -54,7 +55,7 @@ def test_a_scheme_is_scored_in_itself_and_in_ud(study):
 def test_six_seeds_bring_a_rank_sum_test():
     variants = {"base": Variant({}), "new": Variant({}, baseline="base")}
     runs = {
-        name: [Run(None, 0, start + seed, 1) for seed in range(6)]
+        name: [{"las": start + seed} for seed in range(6)]
         for name, start in (("base", 50), ("new", 60))
     }
     row = dict(summarise(variants, runs))["new"]

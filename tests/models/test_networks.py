@@ -4,35 +4,53 @@ import torch
 
 from spacy_ensemble.models.ablation import AblatedNetwork
 from spacy_ensemble.models.encoder import Encoder, EncoderSettings, learn_lexicons
+from spacy_ensemble.models.graph import GraphSettings
 from spacy_ensemble.models.inputs import Inputs, Inventory
-from spacy_ensemble.models.layers import BiLSTM, dropout
+from spacy_ensemble.models.layers import dropout, normalised_sums
+from spacy_ensemble.models.network import NeuralNetwork
+from spacy_ensemble.models.tagging import SupertagSettings
 from spacy_ensemble.models.transition import TransitionSettings
 from spacy_ensemble.models.transition_steps import Direction
 from spacy_ensemble.models.word_features import UNKNOWN, Lexicon, WordTypes
 
 
-def run(layer, words, lengths):
-    with torch.inference_mode():
-        return layer(words, Inputs(np.array(lengths), WordTypes(["a"]), np.zeros(len(words), int)))
+def lengths_only(lengths):
+    return Inputs(np.array(lengths), WordTypes(["a"]), np.zeros(sum(lengths), int))
 
 
-@pytest.fixture
-def layer_and_words():
+@pytest.fixture(params=[GraphSettings(), TransitionSettings(reverse=True), SupertagSettings()])
+def network_and_words(request):
     torch.manual_seed(0)
-    return BiLSTM(20, 14, input_bound=1.0).eval(), torch.rand(30, 20) * 2 - 1
+    settings = EncoderSettings(width=14)
+    encoder = Encoder(settings, learn_lexicons(settings, lengths_only([5]), {}))
+    inventory = Inventory(("dep", "root"), (), ("dep/L+", "root/L+R"))
+    return NeuralNetwork(encoder, request.param, inventory).eval(), torch.rand(30, 128) * 8 - 4
 
 
-def test_int8_is_close_to_plain_torch(layer_and_words):
-    layer, words = layer_and_words
-    quick = run(layer, words, [3, 20, 7])
-    layer.use_int8 = False
-    assert 0 < (quick - run(layer, words, [3, 20, 7])).abs().max() < 0.02
+def scores(network, words, lengths):
+    return network.run(network._score, lengths_only(lengths), words)[-1]
 
 
-def test_int8_states_are_the_same_in_any_batch(layer_and_words):
-    layer, words = layer_and_words
+def test_the_exported_network_is_close_to_plain_torch(network_and_words):
+    network, words = network_and_words
+    quick = scores(network, words, [3, 20, 7])
+    network.use_onnx = False
+    assert 0 < np.abs(quick - scores(network, words, [3, 20, 7])).max() < 0.1
+
+
+def test_int8_scores_are_the_same_in_any_batch(network_and_words):
+    network, words = network_and_words
     words[23:] *= 0.1
-    assert torch.equal(run(layer, words, [3, 20, 7])[23:], run(layer, words[23:], [7]))
+    together, alone = scores(network, words, [3, 20, 7]), scores(network, words[23:], [7])
+    assert np.allclose(together[-7:], alone[-7:], atol=1e-6)
+
+
+@pytest.mark.parametrize("bound", [1.5, np.inf])
+def test_compiled_sums_equal_torchs(bound):
+    bags = torch.randn(9, 16), np.array([3, 3, 0, 8, 1]), np.array([0, 1, 5]), bound
+    with torch.inference_mode():
+        compiled = normalised_sums(*bags)
+    assert torch.allclose(compiled, normalised_sums(*bags), atol=1e-5)
 
 
 def test_dropout_keeps_the_mean():
@@ -51,7 +69,7 @@ def test_a_hidden_word_reaches_no_vector_of_its_view():
     settings = EncoderSettings(width=8)
     inputs = Inputs(np.array([4]), WordTypes(list("abcd")), np.arange(4))
     encoder = Encoder(settings, learn_lexicons(settings, inputs, {}))
-    inventory = Inventory(("dep", "root"), ("root",), (), ())
+    inventory = Inventory(("dep", "root"), (), ())
     network = AblatedNetwork(encoder, TransitionSettings(hide="s0L"), inventory).eval()
     words = torch.randn(4, encoder.input_width, requires_grad=True)
     vectors, _ = network._encode_views(words, inputs, Direction(inputs, False), np.array([[0, 3]]))

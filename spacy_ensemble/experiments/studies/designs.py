@@ -1,6 +1,7 @@
 """The variants that each study compares. Table numbers are those of Falenska (2021)."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -45,9 +46,11 @@ def parser(
 def _alone(
     family: str, encoder: str = "BiLSTM", baseline: str | None = None, **settings: Any
 ) -> Variant:
-    return Variant(
-        _tags_for(encoder) | {family: parser(family, encoder, **settings)}, baseline=baseline
-    )
+    # Only a sibling scorer decodes while it learns.
+    later = ("beam_width", "marginals", *(() if "sibling_width" in settings else ("decoder",)))
+    when_parsing = {name: settings.pop(name) for name in later if name in settings}
+    components = _tags_for(encoder) | {family: parser(family, encoder, **settings)}
+    return Variant(components, baseline=baseline, when_parsing=when_parsing)
 
 
 def _tags_for(encoder: str) -> dict[str, Block]:
@@ -55,16 +58,16 @@ def _tags_for(encoder: str) -> dict[str, Block]:
 
 
 def families() -> dict[str, Variant]:
+    """With Table 4.7, the accuracy of the supertags that each gives."""
     graph, transition = "graph, biaffine", "transition, minimal"
-    return {
+    siblings = _alone("graph", baseline=graph, sibling_width=32, decoder="eisner")
+    variants = {
         graph: _alone("graph"),
         "graph, MLP": _alone("graph", baseline=graph, scorer="mlp"),
         "graph, Eisner": _alone("graph", baseline=graph, decoder="eisner"),
         "graph, marginals": _alone("graph", baseline=graph, marginals=True),
-        "graph, siblings": _alone("graph", baseline=graph, sibling_width=32, decoder="eisner"),
-        "graph, siblings, rearranged": _alone(
-            "graph", baseline=graph, sibling_width=32, decoder="rearrange"
-        ),
+        "graph, siblings": siblings,
+        "graph, siblings, rearranged": replace(siblings, when_parsing={"decoder": "rearrange"}),
         "graph, no BiLSTM": _alone("graph", "plain", graph),
         "graph, linear": _alone("graph", "linear", graph),
         transition: _alone("transition"),
@@ -75,11 +78,13 @@ def families() -> dict[str, Variant]:
             "transition", "plain", transition, features="chen_manning", activation="cube"
         ),
         "transition, linear": _alone("transition", "linear", transition),
+        "supertagger": Variant(_TAGGER),
     }
+    return {name: replace(variant, in_detail=True) for name, variant in variants.items()}
 
 
 def stacking() -> dict[str, Variant]:
-    """Tables 4.4, 4.7, 4.8, 4.10 and 6.1."""
+    """Tables 4.4, 4.8, 4.10 and 6.1."""
     variants: dict[str, Variant] = {}
     for encoder, family in product(("BiLSTM", "plain", "linear"), _FAMILIES):
         other, base = _OTHER[family], f"{encoder} {family}"

@@ -1,5 +1,6 @@
 """Trains and scores the variants of a study, from several seeds."""
 
+import operator
 import statistics
 import time
 from collections.abc import Iterator, Sequence
@@ -19,7 +20,9 @@ from spacy_ensemble.experiments.presets import load_preset, restricted
 from spacy_ensemble.experiments.trainer import StackOn, Trainer, run_jobs
 from spacy_ensemble.experiments.workers import Workers
 from spacy_ensemble.pipeline.corpus import TrainingData
+from spacy_ensemble.pipeline.extensions import SUPERTAG
 from spacy_ensemble.treebank import Sentence
+from spacy_ensemble.treebank.supertags import supertags_in
 
 _SEEDS_FOR_A_TEST = 6
 
@@ -30,6 +33,9 @@ class Variant:
     voters: Sequence[str] = ()  # blended with equal votes; default: the last component alone
     baseline: str | None = None  # the variant that it is tested against
     stack_on: StackOn = "jackknife"  # "gold" feeds gold trees when scoring, too
+    # Settings of the last model that need no training of their own.
+    when_parsing: dict[str, Any] = field(default_factory=dict)
+    in_detail: bool = False  # with supertag accuracy and speed
 
 
 @dataclass(frozen=True)
@@ -42,12 +48,7 @@ class Setup:
     workers: Workers = Workers()
 
 
-@dataclass(frozen=True)
-class Run:
-    tree: Vote
-    uas: float
-    las: float
-    words_per_second: float  # of all the variant's components
+Run = dict[str, float]  # one seed's figures
 
 
 def run_variants(variants: dict[str, Variant], setup: Setup) -> dict[str, list[Run]]:
@@ -72,23 +73,15 @@ def summarise(
 ) -> Iterator[tuple[str, dict[str, float]]]:
     """Means and deviations; with six seeds, Wilcoxon's rank-sum test against the baseline."""
     for name, own in runs.items():
-        las = [run.las for run in own]
-        row = {"uas": statistics.mean(run.uas for run in own), "las": statistics.mean(las)}
+        row = {key: statistics.mean(run[key] for run in own) for key in own[0]}
+        las = [run["las"] for run in own if "las" in run]
         if len(las) > 1:
             row["deviation"] = statistics.stdev(las)
-        if baseline := [run.las for run in runs.get(variants[name].baseline or "", ())]:
+        if baseline := [run["las"] for run in runs.get(variants[name].baseline or "", ())]:
             row["gain"] = row["las"] - statistics.mean(baseline)
             if len(las) >= _SEEDS_FOR_A_TEST:
                 row["p_value"] = float(ranksums(las, baseline).pvalue)
-        yield (
-            name,
-            row
-            | {
-                "words_per_second": round(
-                    statistics.median(run.words_per_second for run in own), -2
-                )
-            },
-        )
+        yield name, row
 
 
 def trainer_for(variant: Variant, seed: int, setup: Setup) -> Trainer:
@@ -104,15 +97,25 @@ def _score(
     if variant.stack_on == "gold":
         names = names[-1:]
         data = trainer.with_features(data, names)
-    nlp = build_pipeline(restricted(trainer.config, names))
+    config = restricted(trainer.config, names)
+    config["components"][names[-1]].get("model", {}).update(variant.when_parsing)
+    nlp = build_pipeline(config)
     install_members(nlp, {name: members[name] for name in names})
+    words, ballot = collect_votes(nlp, data)
     voters = variant.voters or names[-1:]
-    collect_votes(nlp, data)  # loads the compiled code, and the words into the vocabulary
-    docs = data.inputs(nlp.vocab).docs
-    started = time.process_time()
-    list(nlp.pipe(docs))
-    seconds = time.process_time() - started
-    ballot = collect_votes(nlp, data)[1].among(voters)
-    tree = Blender().blend(ballot) if len(voters) > 1 else ballot.votes[voters[0]]
-    scores = attachment_scores([Truth.of_tree(Vote.from_sentences(test), tree)])
-    return Run(tree, scores["uas"], scores["las"], data.words / seconds)
+    tree = Blender().blend(ballot.among(voters)) if len(voters) > 1 else ballot.votes[voters[0]]
+    gold, run = Vote.from_sentences(test), {}
+    if tree.names_heads:
+        run = attachment_scores([Truth.of_tree(gold, tree)])
+    if variant.in_detail:
+        found = _supertags(tree, test) if tree.names_heads else words.get_extension(SUPERTAG)
+        run["supertags"] = 100 * statistics.fmean(map(operator.eq, found, _supertags(gold, test)))
+        docs = data.inputs(nlp.vocab).docs
+        started = time.process_time()
+        list(nlp.pipe(docs))
+        run["words_per_second"] = round(data.words / (time.process_time() - started), -2)
+    return run
+
+
+def _supertags(tree: Vote, sentences: Sequence[Sentence]) -> list[str]:
+    return supertags_in(tree.tree_heads, tree.tree_labels, map(len, sentences))
