@@ -5,6 +5,7 @@ python benchmarks/scale.py search GOLD PARSE...    21 members
 python benchmarks/scale.py memory GOLD MODEL       one million words against ten million
 python benchmarks/scale.py cores GOLD MODEL        two processes against one
 python benchmarks/scale.py linear GOLD MODEL       text without punctuation, and a long sentence
+python benchmarks/scale.py commands GOLD MODEL PARSE...   each command, on small and large inputs
 python benchmarks/scale.py import                  what the plugin adds to spacy.blank
 """
 
@@ -14,9 +15,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from itertools import count, cycle, islice
 from pathlib import Path
 
+from spacy_ensemble.cli.console import table
 from spacy_ensemble.treebank import Sentence, read_sentences, write_sentences
 
 
@@ -115,13 +118,43 @@ def linear(folder, gold, model):
         print("{}: {:.1f} s, {:.0f} MB".format(title, *parse(folder, model, short + extra, 1)))
 
 
+def commands(folder, gold, model, *parses):
+    """On 2,000 words, and on ten times a test set. Training takes one pass, on one core."""
+    rows = defaultdict(dict)
+    for words in (2_000, 250_000):
+        trees, *files = (folder / f"{number}.conllu" for number in range(1 + len(parses)))
+        for file, source in zip([trees, *files], [gold, *parses], strict=True):
+            write_sentences(up_to(words, cycle(read_sentences(source))), file)
+        parsed, out = folder / "parsed.conllu", folder / "out"
+        lines = [
+            ("parse", model, trees, "--votes", "--jobs", 1, "-o", parsed),
+            ("evaluate", trees, parsed),
+            ("convert", trees, "-o", out.with_suffix(".spacy")),
+            ("scheme", trees, "--to", "prague-punct-aux", "-o", out),
+            ("blend", *files, "-o", out),
+            ("fit", trees, *files, "-o", folder / "blender"),
+            ("search", trees, *files, "--jobs", 1),
+            ("report", trees, *files, "-o", out),
+            ("review", parsed, "-o", out),
+            ("impact", model, trees, "-o", out),
+            ("train", trees, "--epochs", 1, "--jobs", 1, "-o", folder / "model"),
+        ]
+        for line in lines:
+            seconds, megabytes = command(*line, cpu_time=True)
+            rows[line[0]] |= {
+                f"{words:,} words, s": seconds,
+                f"{words:,} words, MB": round(megabytes),
+            }
+    print(table(rows))
+
+
 def import_time(folder):
     timing = "import spacy, time; t = time.process_time(); import spacy_ensemble.pipeline.factories"
     python("-c", timing + "; print(f'the plugin adds {time.process_time() - t:.3f} s')")
 
 
 if __name__ == "__main__":
-    benchmarks = {f.__name__: f for f in (blend, search, memory, cores, linear)} | {
+    benchmarks = {f.__name__: f for f in (blend, search, memory, cores, linear, commands)} | {
         "import": import_time
     }
     if len(sys.argv) < 2 or sys.argv[1] not in benchmarks:

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import spacy
 import srsly
 import typer.main
 
@@ -111,6 +112,7 @@ def test_every_command_line_in_the_project_and_the_manual_has_real_options():
 @pytest.mark.parametrize("page", ["README.md", "docs/pipelines.md", "docs/architecture.md"])
 def test_the_python_examples_run(page, toy_model, tmp_path, monkeypatch):
     shutil.copytree(toy_model, tmp_path / "training/pipeline")
+    spacy.blank("en").to_disk(tmp_path / "en_core_web_sm")  # unless the real one is installed
     monkeypatch.chdir(tmp_path)
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert examples

@@ -10,14 +10,15 @@ from spacy_ensemble.decoding.rearrangement import rearrange
 from spacy_ensemble.errors import InputError
 
 DECODERS = ("cle", "eisner", "attardi", "rearrange")
-_CLE, _EISNER, _ATTARDI, _REARRANGE = range(len(DECODERS))
+_EISNER, _ATTARDI, _REARRANGE = range(1, len(DECODERS))
 _IMPOSSIBLE = -1e6  # finite, so that sums of scores stay comparable
 
 
-def decoder_number(name: str) -> int:
+def decoder_number(name: str) -> int | None:
+    """None for the default, which spares numba from compiling the others."""
     if name not in DECODERS:
         raise InputError(f"unknown decoder {name!r}; choose from {', '.join(DECODERS)}")
-    return DECODERS.index(name)
+    return DECODERS.index(name) or None
 
 
 def decode(
@@ -47,7 +48,7 @@ def decode_sparse(
 
 
 @njit(cache=True)
-def _decode_padded(scores: np.ndarray, lengths: np.ndarray, decoder: int) -> np.ndarray:
+def _decode_padded(scores: np.ndarray, lengths: np.ndarray, decoder: int | None) -> np.ndarray:
     heads = np.empty(lengths.sum(), np.int32)
     no_siblings = np.empty((0, 0, 0), np.float32)
     start = 0
@@ -60,7 +61,11 @@ def _decode_padded(scores: np.ndarray, lengths: np.ndarray, decoder: int) -> np.
 
 @njit(cache=True)
 def _decode_sparse(
-    lengths: np.ndarray, offsets: np.ndarray, heads: np.ndarray, scores: np.ndarray, decoder: int
+    lengths: np.ndarray,
+    offsets: np.ndarray,
+    heads: np.ndarray,
+    scores: np.ndarray,
+    decoder: int | None,
 ) -> np.ndarray:
     result = np.empty(lengths.sum(), np.int32)
     no_siblings = np.empty((0, 0, 0), np.float32)
@@ -82,7 +87,7 @@ def _decode_sparse(
 
 
 @njit(cache=True)
-def _decode_one(scores: np.ndarray, siblings: np.ndarray, decoder: int) -> np.ndarray:
+def _decode_one(scores: np.ndarray, siblings: np.ndarray, decoder: int | None) -> np.ndarray:
     """Overwrites the impossible arcs in `scores`."""
     n = len(scores)
     heads = np.zeros(n, np.int32)
@@ -93,12 +98,24 @@ def _decode_one(scores: np.ndarray, siblings: np.ndarray, decoder: int) -> np.nd
                 scores[word, head] = _IMPOSSIBLE
             if head != word + 1 and scores[word, head] > best:
                 best, heads[word] = scores[word, head], head
+    if decoder is None:
+        return heads if _is_tree(heads) else chu_liu_edmonds(scores)
     if decoder == _ATTARDI:
         return attardi(scores)
-    if decoder == _CLE:
-        return heads if _is_tree(heads) else chu_liu_edmonds(scores)
+    if not len(siblings) and _is_tree(heads) and not _arcs_cross(heads):
+        return heads
     heads = eisner(scores, siblings)
     return heads if decoder == _EISNER else rearrange(heads, scores, siblings)
+
+
+@njit(cache=True)
+def _arcs_cross(heads: np.ndarray) -> bool:
+    for word in range(1, len(heads) + 1):
+        low, high = min(word, heads[word - 1]), max(word, heads[word - 1])
+        for inner in range(low + 1, high):
+            if not low <= heads[inner - 1] <= high:
+                return True
+    return False
 
 
 @njit(cache=True)

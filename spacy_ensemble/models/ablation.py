@@ -53,7 +53,7 @@ class AblatedNetwork(NeuralNetwork):
         loss = self.head.step_loss(self.head.hidden(vectors, steps), steps)
         if self.tagger is None:
             return loss
-        return loss + self.tagger.loss(self.encoder(words, inputs)[0], targets.tags)
+        return loss + self.tagger.loss(self.encoder(words, inputs).first, targets.tags)
 
     def predict_bucket(self, words: torch.Tensor, inputs: Inputs, with_tags: bool) -> Prediction:
         direction = Direction(inputs, self.head.settings.reverse)
@@ -84,7 +84,7 @@ class AblatedNetwork(NeuralNetwork):
         seen = direction.order[places[is_seen]]
         lengths = np.add.reduceat(is_seen.astype(np.int64), copies.starts)
         shortened = Inputs(lengths, inputs.types, inputs.type_ids[seen])
-        states = self.encoder(words.index_select(0, tensor(seen, words)), shortened)[1]
+        states = self.encoder(words.index_select(0, tensor(seen, words)), shortened).last
         vectors = self.head.word_vectors(states)
         rows = np.where(is_seen, is_seen.cumsum() + FIRST_WORD_ROW - 1, 1)
         return vectors.index_select(0, tensor(np.append([0, 1], rows), vectors)), copies.starts

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from spacy_ensemble.decoding.rearrangement import neighbouring_siblings
-from spacy_ensemble.models.inputs import Inputs, padded_words
+from spacy_ensemble.models.inputs import Inputs
 
 _STEPS = np.array([1, 2, 3, 4, 5, 6, 8, 11, 15, 22, 32, 64])
 _SIZE_OF_GAP = _STEPS.searchsorted(np.arange(_STEPS[-1] + 1), side="right")
@@ -15,11 +15,15 @@ _TO_ROOT, IMPOSSIBLE = 0, len(_STEPS) + 1  # the latter is a word itself, or pad
 DISTANCES = 2 * len(_STEPS) + 2
 
 
+def padded_dependents(inputs: Inputs) -> np.ndarray:
+    return inputs.padded_words
+
+
 def padded_heads(inputs: Inputs) -> np.ndarray:
-    """`[sentence, head]`: the row of each head vector."""
-    words = padded_words(inputs)
-    rows = np.zeros((len(words), words.shape[1] + 1), np.int64)
-    rows[:, 1:] = words + 1
+    """`[sentence, head]`: the row of each head vector, and 0 beyond a sentence's end."""
+    steps = np.arange(inputs.padded_words.shape[1] + 1)
+    rows = (inputs.starts[:, None] + steps) * (steps <= inputs.lengths[:, None])
+    rows[:, 0] = 0
     return rows
 
 
@@ -31,7 +35,7 @@ def distance_table(inputs: Inputs) -> np.ndarray:
 def guide_arcs(inputs: Inputs) -> np.ndarray:
     """`[sentence, word, head]`: 1 for the arcs of the other parser's tree."""
     assert inputs.guide is not None
-    heads = inputs.guide[padded_words(inputs)]
+    heads = inputs.guide[inputs.padded_words]
     return (heads[:, :, None] == np.arange(heads.shape[1] + 1)).astype(np.float32)
 
 
@@ -47,12 +51,11 @@ def sibling_triples(heads: np.ndarray, inputs: Inputs) -> np.ndarray:
 
 
 @njit(cache=True)
-def describe_arcs(lengths: np.ndarray, words: np.ndarray, heads: np.ndarray) -> np.ndarray:
+def describe_arcs(positions: np.ndarray, words: np.ndarray, heads: np.ndarray) -> np.ndarray:
     """`[3, arcs]`: the word, the row of its head, and their class of distance."""
-    starts = np.repeat(lengths.cumsum() - lengths, lengths)
     arcs = np.empty((3, len(words)), np.int64)
     for arc, word in enumerate(words):
-        start, head = starts[word], heads[arc]
+        start, head = word - positions[word], heads[arc]
         arcs[0, arc], arcs[1, arc] = word, start + head if head else 0
         arcs[2, arc] = _distance_class(word - start + 1, head)
     return arcs

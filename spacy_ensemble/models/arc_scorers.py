@@ -4,7 +4,26 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from spacy_ensemble.models.arc_layout import DISTANCES, IMPOSSIBLE, distance_table
+from spacy_ensemble.models.export import derived
+from spacy_ensemble.models.inputs import Inputs
+
 _PAIRS_AT_ONCE = 50_000
+_EXCLUDED = -1e4
+
+
+class DistanceScorer(nn.Linear):
+    """Each word has its own preference for distances. This also rules out impossible arcs."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__(width, DISTANCES)
+        exclusion = _EXCLUDED * (torch.arange(DISTANCES) == IMPOSSIBLE)
+        self.register_buffer("exclusion", exclusion, persistent=False)
+
+    def score(self, dependents: torch.Tensor, inputs: Inputs) -> torch.Tensor:
+        """`[sentence, word, width]` to `[sentence, word, head]`."""
+        by_distance = self(dependents) + self.exclusion
+        return by_distance.gather(2, derived(distance_table, inputs, dependents))
 
 
 class BiaffineScorer(nn.Module):
@@ -59,10 +78,10 @@ class SiblingScorer(nn.Module):
 class LabelScorer(nn.Module):
     """Labels from the two words, their product and their distance."""
 
-    def __init__(self, width: int, labels: int, distances: int) -> None:
+    def __init__(self, width: int, labels: int) -> None:
         super().__init__()
         self.output = nn.Linear(3 * width, labels)
-        self.distance = nn.Parameter(torch.zeros(distances, labels))
+        self.distance = nn.Parameter(torch.zeros(DISTANCES, labels))
 
     def forward(
         self, dependents: torch.Tensor, heads: torch.Tensor, distances: torch.Tensor

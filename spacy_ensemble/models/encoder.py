@@ -2,14 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import nn
 
 from spacy_ensemble.models.export import Exportable
-from spacy_ensemble.models.inputs import Inputs, tensor
+from spacy_ensemble.models.head_attention import HeadAttention
+from spacy_ensemble.models.inputs import Inputs, Targets, tensor
 from spacy_ensemble.models.layers import BiLSTM, dropout, normalised_sums
+from spacy_ensemble.models.neighbours import NeighbourLoss
 from spacy_ensemble.models.word_features import (
     UNKNOWN,
     Lexicon,
@@ -17,6 +20,13 @@ from spacy_ensemble.models.word_features import (
 )
 
 _INPUT_BOUND = 4.0
+_ATTENTION_LOSS = 0.5
+
+
+class States(NamedTuple):
+    first: torch.Tensor  # the first layer's vectors
+    last: torch.Tensor
+    guess: torch.Tensor | None  # the attention's arc scores
 
 
 @dataclass(frozen=True)
@@ -31,11 +41,14 @@ class EncoderSettings:
     vector_width: int = 0
     depth: int = 2
     width: int = 94  # with the two pins of the int8 kernel, a multiple of 16
+    attention_width: int = 0
+    neighbour_loss: float = 0.0
     max_words: int = 12_000
     max_ngrams: int = 30_000
     dropout: float | None = None  # None suits it to the size of the training data
     word_dropout: float = 0.25
     ngram_dropout: float = 0.1
+    substitution: float = 0.0
 
 
 def learn_lexicons(
@@ -90,20 +103,41 @@ class Encoder(Exportable):
             else BiLSTM(self.input_width, settings.width, _INPUT_BOUND)
             for layer in range(settings.depth)
         )
-        self.width = 2 * settings.width if settings.depth else self.input_width
-        self._bound = _INPUT_BOUND if settings.depth else math.inf  # int8 needs to know the range
+        self.first_width = 2 * settings.width if settings.depth else self.input_width
+        self.width = self.first_width + 2 * settings.attention_width
         self.output_bound = float(settings.depth) or None
+        self._bound = _INPUT_BOUND if settings.depth else math.inf  # int8 needs to know the range
+        self.attention = self.neighbours = None
+        if settings.attention_width:
+            sizes = self.first_width, settings.attention_width
+            self.attention = HeadAttention(*sizes, self.output_bound)
+        if settings.neighbour_loss:
+            self.neighbours = NeighbourLoss(settings.width)
 
-    def forward(self, words: torch.Tensor, inputs: Inputs) -> tuple[torch.Tensor, torch.Tensor]:
-        """From the result of `embed`, the first layer's vectors and the last layer's."""
-        first = words
+    def forward(self, words: torch.Tensor, inputs: Inputs) -> States:
+        """`words` come from `embed`."""
+        first, guess = words, None
         for number, layer in enumerate(self.layers):
             output = layer(self._drop(words), inputs)
             first, words = (first, words + output) if number else (output, output)
-        return self._drop(first), self._drop(words)
+        if self.attention is not None:
+            messages, guess = self.attention(self._drop(words), inputs)
+            words = torch.cat([words, messages], dim=1)
+        return States(self._drop(first), self._drop(words), guess)
+
+    def loss(self, states: States, inputs: Inputs, targets: Targets) -> torch.Tensor:
+        """What the encoder learns apart from its heads."""
+        loss = states.first.new_zeros(())
+        if states.guess is not None:
+            loss = loss + _ATTENTION_LOSS * HeadAttention.loss(states.guess, inputs, targets)
+        if self.neighbours is not None:
+            ranks = self.lexicons["words"].rows(inputs.types.features[0][inputs.type_ids])
+            own = self.neighbours(states.first, ranks, inputs)
+            loss = loss + self.settings.neighbour_loss * own
+        return loss
 
     def last_layer(self, inputs: Inputs, words: torch.Tensor) -> list[torch.Tensor]:
-        return [self(words, inputs)[1]]
+        return [self(words, inputs).last]
 
     def embed(self, inputs: Inputs) -> torch.Tensor:
         """Each word's vector out of context."""

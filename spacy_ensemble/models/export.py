@@ -126,7 +126,13 @@ class Symbol:
         return self.graph.node("Add", self, other)
 
     def __mul__(self, other: Any) -> "Symbol":
-        return self.graph.node("Mul", self, other)
+        return self.graph.node("Mul", self, np.float32(other) if type(other) is float else other)
+
+    def tanh(self) -> "Symbol":
+        return self.graph.node("Tanh", self)
+
+    def softmax(self, dim: int) -> "Symbol":
+        return self.graph.node("Softmax", self, axis=dim)
 
     def exp(self) -> "Symbol":
         return self.graph.node("Exp", self)

@@ -13,22 +13,25 @@ from spacy_ensemble.decoding import decode, decode_padded
 from spacy_ensemble.decoding.candidates import label_arcs, likely_arcs
 from spacy_ensemble.decoding.marginals import tree_marginals
 from spacy_ensemble.models.arc_layout import (
-    DISTANCES,
-    IMPOSSIBLE,
     describe_arcs,
-    distance_table,
     guide_arcs,
+    padded_dependents,
     padded_heads,
     sibling_triples,
 )
-from spacy_ensemble.models.arc_scorers import BiaffineScorer, LabelScorer, MLPScorer, SiblingScorer
+from spacy_ensemble.models.arc_scorers import (
+    BiaffineScorer,
+    DistanceScorer,
+    LabelScorer,
+    MLPScorer,
+    SiblingScorer,
+)
 from spacy_ensemble.models.encoder import Encoder
 from spacy_ensemble.models.export import Exportable, derived
-from spacy_ensemble.models.inputs import Inputs, Inventory, Targets, padded_words, tensor, unpad
+from spacy_ensemble.models.inputs import Inputs, Inventory, Targets, tensor, unpad
 from spacy_ensemble.models.layers import Projection
 
 _SCORERS = {"biaffine": BiaffineScorer, "mlp": MLPScorer}
-_EXCLUDED = -1e4
 _LONGEST_WITH_SIBLINGS = 200  # sibling scores take n³ memory
 
 
@@ -53,11 +56,8 @@ class GraphHead(Exportable):
         self.arc_root = nn.Parameter(0.1 * torch.randn(1, 1, settings.arc_width))
         self.label_root = nn.Parameter(0.1 * torch.randn(1, settings.label_width))
         self.arc_scorer = _SCORERS[settings.scorer](settings.arc_width)
-        self.label_scorer = LabelScorer(settings.label_width, len(self.labels), DISTANCES)
-        # Each word has its own preference for distances.
-        self.distance = nn.Linear(settings.arc_width, DISTANCES)
-        exclusion = _EXCLUDED * (torch.arange(DISTANCES) == IMPOSSIBLE)
-        self.register_buffer("exclusion", exclusion, persistent=False)
+        self.label_scorer = LabelScorer(settings.label_width, len(self.labels))
+        self.distance = DistanceScorer(settings.arc_width)
         self.guide_bonus = nn.Parameter(torch.zeros(1))
         self.sibling_scorer = (
             SiblingScorer(encoder.width, settings.sibling_width) if settings.sibling_width else None
@@ -71,27 +71,25 @@ class GraphHead(Exportable):
     def score_arcs(self, words: torch.Tensor, inputs: Inputs) -> tuple[torch.Tensor, ...]:
         """`[sentence, word, head]`, then the two kinds of vector that `_score_labels` needs."""
         dependents, heads, *for_labels = self.projection(words).split(self._widths, dim=1)
-        dependents = functional.embedding(derived(padded_words, inputs, words), dependents)
+        dependents = functional.embedding(derived(padded_dependents, inputs, words), dependents)
         heads = torch.cat([self.arc_root[0], heads])
         heads = functional.embedding(derived(padded_heads, inputs, words), heads)
-        by_distance = self.distance(dependents) + self.exclusion
-        scores = self.arc_scorer(dependents, heads)
-        scores = scores + by_distance.gather(2, derived(distance_table, inputs, words))
+        scores = self.arc_scorer(dependents, heads) + self.distance.score(dependents, inputs)
         if inputs.guide is not None:
             scores = scores + derived(guide_arcs, inputs, words) * (10 * self.guide_bonus)
         return scores, *for_labels
 
     def loss(self, words: torch.Tensor, inputs: Inputs, targets: Targets) -> torch.Tensor:
         scores, *for_labels = self.score_arcs(words, inputs)
-        dependents, columns = np.nonzero(targets.arcs.probs)
-        heads = targets.arcs.heads[dependents, columns].astype(np.int64)
-        labels = targets.arcs.labels[dependents, columns].astype(np.int64)
+        dependents, heads, labels, weights = targets.weighted_arcs()
         log_probs = unpad(scores.log_softmax(dim=2), inputs)
-        arcs = (tensor(row, words) for row in describe_arcs(inputs.lengths, dependents, heads))
+        arcs = (
+            tensor(row, words) for row in describe_arcs(inputs.position_of_word, dependents, heads)
+        )
         (label_scores,) = self._score_labels(inputs, *for_labels, *arcs)
         losses = functional.cross_entropy(label_scores, tensor(labels, words), reduction="none")
         losses = losses - log_probs[tensor(dependents, words), tensor(heads, words)]
-        loss = losses @ tensor(targets.arcs.probs[dependents, columns], words)
+        loss = losses @ tensor(weights, words)
         if self.sibling_scorer is not None:
             loss = loss + self._hinge_loss(words, inputs, log_probs, targets.arcs.heads[:, 0])
         return loss
@@ -116,7 +114,7 @@ class GraphHead(Exportable):
         else:
             tree = decode_padded(scores, inputs.lengths, self.settings.decoder)
         dependents, heads, head_probs = likely_arcs(probs, inputs.lengths, tree)
-        arcs = describe_arcs(inputs.lengths, dependents, heads)
+        arcs = describe_arcs(inputs.position_of_word, dependents, heads)
         (label_scores,) = self.run(self._score_labels, inputs, *for_labels, *arcs)
         table = label_arcs(dependents, heads, head_probs, label_scores, self._root_labels)
         return Vote.from_table(table, self.labels), None

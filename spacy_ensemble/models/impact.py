@@ -73,7 +73,7 @@ def _squared_gradients(
     copies, places = sentence.select(np.zeros(quantities, int))
     words = network.embed(sentence).detach()[places].requires_grad_()
     (gradient,) = torch.autograd.grad(
-        compute(network.encoder(words, copies)[1], copies).sum(), words
+        compute(network.encoder(words, copies).last, copies).sum(), words
     )
     return gradient.square().sum(dim=1).view(quantities, len(sentence)).numpy()
 

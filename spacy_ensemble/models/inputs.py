@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 import torch
-from numba import njit
 
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.models.word_features import WordTypes
@@ -45,6 +44,12 @@ class Inputs:
         """From 0, within its sentence."""
         return np.arange(len(self)) - self.starts.repeat(self.lengths)
 
+    @cached_property
+    def padded_words(self) -> np.ndarray:
+        """`[sentence, longest]`: each word's place in the batch, and 0 beyond a sentence's end."""
+        steps = np.arange(self.lengths.max())
+        return (self.starts[:, None] + steps) * (steps < self.lengths[:, None])
+
     def select(self, sentences: np.ndarray) -> tuple["Inputs", np.ndarray]:
         """Those sentences without their vectors, and where their words stand here."""
         lengths = self.lengths[sentences]
@@ -70,6 +75,17 @@ class Targets:
     arcs: Vote
     tags: np.ndarray  # places in the inventory; -1 for none
     supertags: np.ndarray
+
+    def weighted_arcs(self) -> tuple[np.ndarray, ...]:
+        """The word, head, label and probability of each arc that there is to learn."""
+        words, _ = places = np.nonzero(self.arcs.probs)
+        heads, labels = self.arcs.heads[places], self.arcs.labels[places]
+        return (
+            words.copy(),
+            heads.astype(np.int64),
+            labels.astype(np.int64),
+            self.arcs.probs[places],
+        )
 
     @classmethod
     def concatenate(cls, parts: Sequence["Targets"]) -> "Targets":
@@ -108,28 +124,16 @@ def length_buckets(lengths: np.ndarray, budget: int = WORDS_PER_BUCKET) -> Itera
         start += size
 
 
-def padded_words(inputs: Inputs) -> np.ndarray:
-    """`[sentence, longest]`: each word's place in the batch, and 0 beyond a sentence's end."""
-    return _padded_words(inputs.lengths)
-
-
-@njit(cache=True)
-def _padded_words(lengths: np.ndarray) -> np.ndarray:
-    places = np.zeros((len(lengths), lengths.max()), np.int64)
-    word = 0
-    for sentence, length in enumerate(lengths):
-        for position in range(length):
-            places[sentence, position] = word
-            word += 1
-    return places
+def padded_places(inputs: Inputs) -> np.ndarray:
+    """Where each word lies in a flattened `[sentence, longest]`."""
+    return inputs.sentence_of_word * inputs.padded_words.shape[1] + inputs.position_of_word
 
 
 def unpad(padded: torch.Tensor, inputs: Inputs) -> torch.Tensor:
     rows = padded.flatten(0, 1)
     if len(rows) == len(inputs):
         return rows
-    places = inputs.sentence_of_word * inputs.lengths.max() + inputs.position_of_word
-    return rows.index_select(0, tensor(places, padded))
+    return rows.index_select(0, tensor(padded_places(inputs), padded))
 
 
 def tensor(array: np.ndarray, beside: torch.Tensor) -> torch.Tensor:

@@ -13,7 +13,7 @@ from numba import njit
 from torch import nn
 
 from spacy_ensemble.models.export import Symbol, derived
-from spacy_ensemble.models.inputs import Inputs, padded_words
+from spacy_ensemble.models.inputs import Inputs
 
 _PINS = 2
 _SATURATED = 30.0
@@ -80,7 +80,7 @@ def _lengths(inputs: Inputs) -> np.ndarray:
 
 
 def _to_steps(inputs: Inputs) -> np.ndarray:
-    return np.ascontiguousarray(padded_words(inputs).T)
+    return np.ascontiguousarray(inputs.padded_words.T)
 
 
 def _from_steps(inputs: Inputs) -> np.ndarray:

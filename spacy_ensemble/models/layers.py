@@ -9,7 +9,7 @@ from torch import nn
 from torch.nn import functional
 
 from spacy_ensemble.models.export import Exportable, Symbol
-from spacy_ensemble.models.inputs import Inputs, padded_words, tensor, unpad
+from spacy_ensemble.models.inputs import Inputs, tensor, unpad
 from spacy_ensemble.models.int8 import int8_bilstm, int8_linear
 
 _EPSILON = 1e-5
@@ -85,7 +85,7 @@ class BiLSTM(nn.Module):
         if isinstance(words, Symbol):
             return int8_bilstm((self.onward, self.backward), words, inputs, self.input_bound)
         last_word = (inputs.starts + inputs.lengths - 1).repeat(inputs.lengths)
-        mirror, places = last_word - inputs.position_of_word, padded_words(inputs)
+        mirror, places = last_word - inputs.position_of_word, inputs.padded_words
 
         def read(lstm: nn.LSTM, order: np.ndarray) -> torch.Tensor:
             steps = words.index_select(0, tensor(order.ravel(), words)).unflatten(0, order.shape)

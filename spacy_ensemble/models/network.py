@@ -20,6 +20,8 @@ from spacy_ensemble.models.inputs import (
     length_buckets,
     tensor,
 )
+from spacy_ensemble.models.layers import Projection
+from spacy_ensemble.models.substitution import Substitution
 from spacy_ensemble.models.tagging import (
     ComposedClassifier,
     SupertagHead,
@@ -106,6 +108,7 @@ class NeuralNetwork(Network, Exportable):
     def __init__(self, encoder: Encoder, head: HeadSettings, inventory: Inventory) -> None:
         super().__init__()
         self.encoder = encoder
+        self._substitute = Substitution(encoder.settings.substitution)
         # A supertagger that saw no trees is just a tagger.
         has_head = inventory.supertags or not isinstance(head, SupertagSettings)
         self.head = _HEADS[type(head)](head, encoder, inventory) if has_head else None
@@ -114,18 +117,28 @@ class NeuralNetwork(Network, Exportable):
         # Learning tags helps a parser even when it does not write them, unless it reads them.
         reads_tags = {"upos", "tag"} & set(encoder.settings.features)
         self.tagger = (
-            ComposedClassifier(encoder, _TAGGER_WIDTH, inventory.tags, tag_parts)
+            ComposedClassifier(
+                Projection(encoder.first_width, _TAGGER_WIDTH, encoder.output_bound),
+                inventory.tags,
+                tag_parts,
+            )
             if inventory.tags and not reads_tags
             else None
         )
+
+    def learn(self, inputs: Inputs, targets: Targets) -> float:
+        varied = self._substitute(inputs, targets) if self._substitute.rate else inputs
+        return super().learn(varied, targets)
 
     def embed(self, inputs: Inputs) -> torch.Tensor:
         return self.encoder.embed(inputs)
 
     def loss(self, words: torch.Tensor, inputs: Inputs, targets: Targets) -> torch.Tensor:
-        first, last = self.encoder(words, inputs)
-        loss = first.new_zeros(()) if self.head is None else self.head.loss(last, inputs, targets)
-        return loss if self.tagger is None else loss + self.tagger.loss(first, targets.tags)
+        states = self.encoder(words, inputs)
+        loss = self.encoder.loss(states, inputs, targets)
+        if self.head is not None:
+            loss = loss + self.head.loss(states.last, inputs, targets)
+        return loss if self.tagger is None else loss + self.tagger.loss(states.first, targets.tags)
 
     def predict_bucket(self, words: torch.Tensor, inputs: Inputs, with_tags: bool) -> Prediction:
         tags = None
@@ -139,9 +152,9 @@ class NeuralNetwork(Network, Exportable):
 
     def _score(self, inputs: Inputs, words: torch.Tensor) -> list[torch.Tensor]:
         assert self.head is not None
-        return self.head(self.encoder(words, inputs)[1], inputs)
+        return self.head(self.encoder(words, inputs).last, inputs)
 
     def _score_tags_too(self, inputs: Inputs, words: torch.Tensor) -> list[torch.Tensor]:
         assert self.tagger is not None
-        first, last = self.encoder(words, inputs)
+        first, last, _ = self.encoder(words, inputs)
         return [self.tagger(first), *(() if self.head is None else self.head(last, inputs))]

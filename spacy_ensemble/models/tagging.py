@@ -37,11 +37,7 @@ class ComposedClassifier(nn.Module):
     """A class's weights are its own plus those of its parts, so rare classes learn from others."""
 
     def __init__(
-        self,
-        encoder: Encoder,
-        width: int,
-        classes: Sequence[str],
-        parts: Callable[[str], list[str]],
+        self, hidden: Projection, classes: Sequence[str], parts: Callable[[str], list[str]]
     ) -> None:
         super().__init__()
         # Rows are numbered as they first appear, so added classes leave the old ones in place.
@@ -54,8 +50,8 @@ class ComposedClassifier(nn.Module):
                 rows.append(row_of.setdefault(key, len(row_of)))
         self.register_buffer("rows", torch.tensor(rows), persistent=False)
         self.register_buffer("offsets", torch.tensor(offsets), persistent=False)
-        self.hidden = Projection(encoder.width, width, encoder.output_bound)
-        self.table = nn.Parameter(0.02 * torch.randn(len(row_of), width + 1))
+        self.hidden = hidden
+        self.table = nn.Parameter(0.02 * torch.randn(len(row_of), hidden.linear.out_features + 1))
 
     def forward(self, words: torch.Tensor) -> torch.Tensor:
         table = functional.embedding_bag(self.rows, self.table, self.offsets, mode="sum")  # type: ignore[arg-type]
@@ -78,9 +74,8 @@ class SupertagHead(nn.Module):
     def __init__(self, settings: SupertagSettings, encoder: Encoder, inventory: Inventory) -> None:
         super().__init__()
         self.labels = inventory.labels
-        self.classifier = ComposedClassifier(
-            encoder, settings.hidden_width, inventory.supertags, supertag_parts
-        )
+        hidden = Projection(encoder.width, settings.hidden_width, encoder.output_bound)
+        self.classifier = ComposedClassifier(hidden, inventory.supertags, supertag_parts)
         arcs = []
         for label, direction, _ in map(split_supertag, inventory.supertags):
             side = SOMEWHERE_LEFT if direction == "L" else SOMEWHERE_RIGHT

@@ -32,17 +32,22 @@ def make_encoder(
     vector_width: int = 0,
     depth: int = 2,
     width: int = 94,
+    attention_width: int = 0,
+    neighbour_loss: float = 0.0,
     max_words: int = 12_000,
     max_ngrams: int = 30_000,
     dropout: float | None = None,
     word_dropout: float = 0.25,
     ngram_dropout: float = 0.1,
+    substitution: float = 0.0,
 ) -> Model:
     settings = {**locals(), "features": tuple(features)}
     del settings["source"]
     _require_one_of("vectors", vectors, (None,) if source else (None, "static", "tensor"))
     if not (word_width or char_width or features or vectors or source):
         raise InputError("the encoder has no input: give it words, characters, features or vectors")
+    if neighbour_loss and not (depth and word_width):
+        raise InputError("neighbour_loss needs word embeddings and a BiLSTM")
     return encoder_model(EncoderSettings(**settings), source)
 
 

@@ -46,6 +46,12 @@ def install_noun_chunks(vocab: Vocab) -> None:
         vocab.get_noun_chunks = UDNounChunks(vocab.get_noun_chunks)
 
 
+def use_noun_chunks(doc: Doc) -> None:
+    """For a sourced component, whose factory never saw the pipeline that made the Doc."""
+    install_noun_chunks(doc.vocab)
+    doc.noun_chunks_iterator = doc.vocab.get_noun_chunks
+
+
 def _is_inside(token: Token) -> bool:
     is_possessor = token.dep_ == _POSSESSOR and token.i < token.head.i
     return is_possessor or base_label(token.dep_) in _INSIDE

@@ -9,6 +9,7 @@ from spacy_ensemble.blending.candidates import FALLBACK_LABEL
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.pipeline.attributes import hash_classes
 from spacy_ensemble.pipeline.extensions import CONFIDENCE
+from spacy_ensemble.pipeline.noun_chunks import UDNounChunks, use_noun_chunks
 from spacy_ensemble.pipeline.words import Words
 from spacy_ensemble.text.sentences import START
 from spacy_ensemble.treebank import NO_HEAD, ROOT_LABEL
@@ -35,6 +36,9 @@ def write_tree(words: Words, tree: Vote, with_confidence: bool = True) -> None:
     words.write_tokens([HEAD, DEP], table)
     if len(words) and (words.lengths.max() > _SAFE_SENTENCE_WORDS or heads.min() == NO_HEAD):
         words.write_sentences()
+    for doc in words.docs:
+        if not isinstance(doc.noun_chunks_iterator, UDNounChunks):
+            use_noun_chunks(doc)
     if with_confidence:
         words.set_extension(CONFIDENCE, tree.probs[:, 0].tolist())
 

@@ -19,7 +19,6 @@ from spacy_ensemble.transitions.system import ACTIONS, LEFT_ARC, RIGHT_ARC, SWAP
 _SWAPS_PER_WORD = 10  # keeps a confused parser from taking quadratic time
 
 
-@njit(cache=True)
 def parse(
     scorer: Scorer, lengths: np.ndarray, guides: np.ndarray, beam_width: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -28,13 +27,21 @@ def parse(
     An arc's probability is that of making it when it was on offer, times that of its word
     still being free then.
     """
+    # None spares numba from compiling the beam for a greedy parser.
+    return _parse(scorer, lengths, guides, beam_width if beam_width > 1 else None)
+
+
+@njit(cache=True)
+def _parse(
+    scorer: Scorer, lengths: np.ndarray, guides: np.ndarray, beam_width: int | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     heads, labels, probs = empty_table(lengths.sum())
     start = 0
     for n in lengths:
         end = start + n
         guide = guides[start:end]
         path = np.empty(0, np.int32)
-        if beam_width > 1:
+        if beam_width is not None:
             path = _best_path(scorer, n, start + 2, guide, beam_width)
         table = (heads[start:end], labels[start:end], probs[start:end])
         _walk(scorer, start + 2, guide, path, table)
@@ -104,7 +111,7 @@ def _walk(
         action_probs = score_actions(scorer, state, first_row, guide, work)
         chosen = path[step] if len(path) else np.argmax(action_probs)
         step += 1
-        chosen_label = 0
+        chosen_label = np.int64(0)  # a literal would get a compiled version of its own
         for action in (LEFT_ARC, RIGHT_ARC):
             if action != chosen and action_probs[action] < NEGLIGIBLE:
                 continue

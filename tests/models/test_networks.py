@@ -21,7 +21,7 @@ def lengths_only(lengths):
 @pytest.fixture(params=[GraphSettings(), TransitionSettings(reverse=True), SupertagSettings()])
 def network_and_words(request):
     torch.manual_seed(0)
-    settings = EncoderSettings(width=14)
+    settings = EncoderSettings(width=14, attention_width=8)
     encoder = Encoder(settings, learn_lexicons(settings, lengths_only([5]), {}))
     inventory = Inventory(("dep", "root"), (), ("dep/L+", "root/L+R"))
     return NeuralNetwork(encoder, request.param, inventory).eval(), torch.rand(30, 128) * 8 - 4

@@ -50,6 +50,17 @@ def test_a_sourced_parser_works_alone_under_any_name(nlp, toy_model, name):
     doc = alone(TEXT)
     assert doc_parse(doc) == doc_parse(nlp(TEXT)) and source.pipe_names
     assert list(doc._.arcs) == ["mine"] and doc[0]._.arc_confidence > 0.5
+    assert "the cats" in [chunk.text for chunk in doc.noun_chunks]
+
+
+def test_a_parser_after_a_stock_one_keeps_entities_and_sentences(stock_model, toy_model):
+    nlp = spacy.load(stock_model)
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "PET", "pattern": "the cats"}])
+    before = nlp(TEXT)
+    nlp.add_pipe("pipeline_parser", config={"model": str(toy_model)})
+    doc = nlp(TEXT)
+    assert [entity.text for entity in doc.ents] == ["the cats"] and doc[-2].dep_ == "obj"
+    assert [sent.text for sent in doc.sents] == [sent.text for sent in before.sents]
 
 
 def test_a_blend_of_pipelines_outlives_them(nlp, toy_model, tmp_path):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
+from spacy_ensemble.experiments.presets import load_preset
 from spacy_ensemble.experiments.studies.running import Variant
 
 Block = dict[str, Any]
@@ -61,6 +62,7 @@ def families() -> dict[str, Variant]:
     """With Table 4.7, the accuracy of the supertags that each gives."""
     graph, transition = "graph, biaffine", "transition, minimal"
     siblings = _alone("graph", baseline=graph, sibling_width=32, decoder="eisner")
+    in_preset = load_preset("ensemble")["components"]["second_graph_parser"]
     variants = {
         graph: _alone("graph"),
         "graph, MLP": _alone("graph", baseline=graph, scorer="mlp"),
@@ -68,6 +70,7 @@ def families() -> dict[str, Variant]:
         "graph, marginals": _alone("graph", baseline=graph, marginals=True),
         "graph, siblings": siblings,
         "graph, siblings, rearranged": replace(siblings, when_parsing={"decoder": "rearrange"}),
+        "graph, as in the ensemble preset": Variant({"graph": in_preset}, baseline=graph),
         "graph, no BiLSTM": _alone("graph", "plain", graph),
         "graph, linear": _alone("graph", "linear", graph),
         transition: _alone("transition"),
@@ -134,7 +137,6 @@ def extra_voters() -> dict[str, Variant]:
         "the supertagger": _TAGGER,
         "a second graph parser": {"graph1": parser("graph")},
         "a graph parser in another scheme": {
-            "graph": parser("graph"),
             "graph1": parser("graph") | {"scheme": "row_no_conj-punct-aux"},
         },
         "two linear parsers": {
