@@ -38,7 +38,7 @@ def write_review(parsed: PathLike, output: PathLike) -> None:
         title=f"Review of {name}",
         data={
             "fingerprint": hashlib.sha256(content.encode()).hexdigest()[:16],
-            "downloadName": f"{Path(name).stem}.reviewed.conllu",
+            "name": Path(name).stem,
             "labels": _offered_labels(entries),
             "rootLabel": _root_label(sentences),
             "order": review_order(sentences).tolist(),

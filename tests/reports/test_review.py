@@ -43,9 +43,9 @@ def current(page):
     return page.text_content("#arc")
 
 
-def download(page):
+def download(page, key="d"):
     with page.expect_download() as started:
-        page.keyboard.press("d")
+        page.keyboard.press(key)
     return started.value.path().read_bytes().decode()
 
 
@@ -60,6 +60,15 @@ def test_a_number_takes_an_alternative_and_moves_to_the_next_least_certain(page,
     press(page, "2")
     assert current(page) == "men depends on saw as obj"
     assert download(page) == hats.read_text().replace("\t2\tobl\t", "\t3\tnmod\t")
+
+
+def test_the_checked_arcs_alone_are_partial_trees(page, parsed, save, review):
+    unsure = parsed(WORDS, HIGH, [0.9, 0.99, 0.6, 0.95, 0.4], a=LOW, b=HIGH, c=HIGH)
+    review(save("two", parsed("Go home", "0/root 1/obj", [0.9, 0.9]), unsure))
+    press(page, "2 Enter")
+    (sentence,) = sentences_in(download(page, "c"), "download")
+    assert sentence[Column.HEAD] == ["_", "_", "2", "_", "3"]
+    assert sentence.labels == ["_", "_", "obj", "_", "nmod"]
 
 
 def test_heads_and_labels_by_keyboard_with_undo(page, hats):

@@ -80,6 +80,11 @@ class Corrections {
     return tree.heads[index] !== parsed.heads[index] || tree.labels[index] !== parsed.labels[index];
   }
 
+  touched(sentence) {
+    const { heads, checked } = this.trees[sentence];
+    return [...heads.keys()].filter((index) => checked[index] || this.isChanged(sentence, index));
+  }
+
   count(sentence, sign) {
     const { heads, checked } = this.trees[sentence];
     heads.forEach((head, index) => {
@@ -93,8 +98,7 @@ class Corrections {
     this.count(sentence, -1);
     this.trees[sentence] = tree;
     this.count(sentence, 1);
-    const touched = [...tree.heads.keys()]
-      .filter((index) => tree.checked[index] || this.isChanged(sentence, index))
+    const touched = this.touched(sentence)
       .map((index) => [index, tree.heads[index], tree.labels[index], tree.checked[index]]);
     this.withStorage((storage) => storage.setItem(this.prefix + sentence, JSON.stringify(touched)));
   }
@@ -106,17 +110,29 @@ class Corrections {
 
   // The input, with other HEAD and DEPREL cells for the changed words.
   toConllu() {
+    return this.sentences.map((_, sentence) => this.rows(sentence, () => true)).join("");
+  }
+
+  // Only the sentences and the arcs that the user has vouched for.
+  checkedConllu() {
+    const rows = (_, sentence) => {
+      const touched = new Set(this.touched(sentence));
+      return touched.size ? this.rows(sentence, (index) => touched.has(index)) : "";
+    };
+    return this.sentences.map(rows).join("");
+  }
+
+  rows(sentence, isKept) {
     const [HEAD, DEPREL] = [6, 7];
-    const correct = (line, sentence) => {
+    const { heads, labels } = this.trees[sentence];
+    const correct = (line) => {
       const index = /^\d+\t/.test(line) ? parseInt(line) - 1 : -1;
-      if (index < 0 || !this.isChanged(sentence, index)) return line;
-      const { heads, labels } = this.trees[sentence];
+      if (index < 0 || (isKept(index) && !this.isChanged(sentence, index))) return line;
       const cells = line.split("\t");
-      cells[HEAD] = heads[index] < 0 ? "_" : heads[index];
-      cells[DEPREL] = labels[index];
+      cells[HEAD] = isKept(index) && heads[index] >= 0 ? heads[index] : "_";
+      cells[DEPREL] = isKept(index) ? labels[index] : "_";
       return cells.join("\t");
     };
-    const lines = ({ conllu }, sentence) => conllu.split("\n").map((line) => correct(line, sentence));
-    return this.sentences.map((entry, sentence) => lines(entry, sentence).join("\n")).join("");
+    return this.sentences[sentence].conllu.split("\n").map(correct).join("\n");
   }
 }

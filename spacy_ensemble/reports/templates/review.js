@@ -131,13 +131,23 @@ function show() {
   showQueue();
 }
 
-function download() {
-  const href = URL.createObjectURL(new Blob([corrections.toConllu()], { type: "text/plain" }));
-  element("a", { href, download: data.downloadName }).click();
+function offer(text, ending) {
+  const href = URL.createObjectURL(new Blob([text], { type: "text/plain" }));
+  element("a", { href, download: `${data.name}.${ending}.conllu` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+function download() {
+  offer(corrections.toConllu(), "reviewed");
   if (corrections.totals.open) {
     session.message = "Some heads are still open and are written as _. Train with --partial.";
   }
+}
+
+function downloadChecked() {
+  const text = corrections.checkedConllu();
+  if (text) offer(text, "checked");
+  session.message = text ? "Train on this file with --partial." : "No arc is checked yet.";
 }
 
 function discard() {
@@ -162,6 +172,7 @@ const KEYS = {
   l: () => labelBox.focus(),
   u: () => session.undo(),
   d: download,
+  c: downloadChecked,
 };
 for (let key = 1; key <= 9; key++) KEYS[key] = () => session.takeAlternative(key - 1);
 
