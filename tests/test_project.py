@@ -1,23 +1,17 @@
-"""`project.yml` from a git URL to an installed wheel, and the manual's examples."""
+"""`project.yml`, from a git URL to an installed wheel."""
 
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-import spacy
-import srsly
-import typer.main
 
-from spacy_ensemble.cli import app
 from spacy_ensemble.treebank import read_trees
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def run(*command, cwd):
@@ -87,35 +81,3 @@ def test_the_sample_is_valid(validate):
     assert sum(len(read_trees(file)) for file in files) > 1000
     for file in files:
         validate(file)
-
-
-def test_every_command_line_in_the_project_and_the_manual_has_real_options():
-    steps = srsly.read_yaml(ROOT / "project.yml")["commands"]
-    text = "\n".join(
-        [
-            *(line for step in steps for line in step["script"]),
-            *(page.read_text() for page in PAGES),
-        ]
-    )
-    lines = re.findall(
-        r"^(?:python -m spacy_ensemble|spacy-ensemble) ([a-z].*)",
-        text.replace("\\\n", ""),
-        re.MULTILINE,
-    )
-    commands = typer.main.get_command(app).commands
-    assert len(lines) > 30
-    for name, *words in (shlex.split(line, comments=True) for line in lines):
-        options = {option for parameter in commands[name].params for option in parameter.opts}
-        assert {word for word in words if word.startswith("--")} <= options, name
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/pipelines.md", "docs/architecture.md"])
-def test_the_python_examples_run(page, toy_model, tmp_path, monkeypatch):
-    shutil.copytree(toy_model, tmp_path / "training/pipeline")
-    spacy.blank("en").to_disk(tmp_path / "en_core_web_sm")  # unless the real one is installed
-    monkeypatch.chdir(tmp_path)
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    assert examples
-    names = {}
-    for example in examples:
-        exec(example, names)

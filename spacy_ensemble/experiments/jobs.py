@@ -94,12 +94,13 @@ def build_pipeline(config: Config) -> Language:
 def predict_members(nlp: Language, data: TrainingData) -> dict[str, list[Sentence]]:
     """Each member's own tree and tags, on copies of the sentences that hold nothing gold."""
     docs = list(data.inputs(nlp.vocab).docs)
-    parsers, found = components_of(nlp.config, PARSERS), {}
+    members, parsers = components_of(nlp.config, MEMBERS), components_of(nlp.config, PARSERS)
+    found = {}
     for name, pipe in nlp.pipeline:
-        if name in parsers and not pipe.features:
+        if name in members and not pipe.features:
             pipe.set_tags = True
         docs = list(pipe.pipe(docs))
-        if name in components_of(nlp.config, MEMBERS):
+        if name in members:
             words = Words(docs)
             parses = sentences_of(
                 words, load_votes(words, (name,))[name] if name in parsers else None

@@ -87,11 +87,12 @@ def features_of(config: Config, name: str) -> list[str]:
     return []
 
 
-def tagger_before(config: Config, name: str) -> str | None:
+def tagger_before(config: Config, name: str, of_supertags: bool) -> str | None:
     pipeline = config["nlp"]["pipeline"]
     for other in reversed(pipeline[: pipeline.index(name)]):
         block = config["components"][other]
-        if block.get("set_tags", block.get("factory") == "supertagger"):
+        is_supertagger = block.get("factory") == "supertagger"
+        if is_supertagger if of_supertags else block.get("set_tags", is_supertagger):
             return other
     return None
 

@@ -22,7 +22,7 @@ from spacy_ensemble.experiments.presets import (
 )
 from spacy_ensemble.experiments.workers import Workers
 from spacy_ensemble.files import replacing, unpack
-from spacy_ensemble.pipeline.corpus import TAGS, TrainingData
+from spacy_ensemble.pipeline.corpus import SUPERTAGS, TAGS, TrainingData
 from spacy_ensemble.treebank import Sentence
 from spacy_ensemble.treebank.annotations import SUPERTAG_KEY
 from spacy_ensemble.treebank.conll import sentences_in
@@ -90,16 +90,15 @@ class Trainer:
         for name in group:
             for feature in features_of(self.config, name):
                 member = feature.partition(":")[2]
-                if (member or TAGS) in predictions:
+                key = member or (SUPERTAGS if feature == "supertag" else TAGS)
+                if key in predictions:
                     continue
-                source = member or tagger_before(self.config, name)
+                source = member or tagger_before(self.config, name, key == SUPERTAGS)
                 pipeline = self.config["nlp"]["pipeline"]
-                if source is None and feature != "supertag":
-                    predictions[TAGS] = (
-                        data.sentences
-                    )  # such a parser is given tags when it runs, too
+                if source is None and key == TAGS:
+                    predictions[key] = data.sentences  # it is given tags when it runs, too
                 elif source and source in pipeline[: pipeline.index(name)]:
-                    predictions[member or TAGS] = self._level_zero(data, source)
+                    predictions[key] = self._level_zero(data, source)
                 else:
                     raise InputError(f"{name} reads {feature}, but no earlier member gives that")
         return replace(data, predictions=predictions)

@@ -26,7 +26,7 @@ from spacy_ensemble.treebank import Sentence
 from spacy_ensemble.treebank.annotations import SUPERTAG_KEY
 from spacy_ensemble.treebank.parsebank import read_side_by_side
 
-TAGS = "tags"  # the prediction of this name supplies tags and supertags, and no vote
+TAGS, SUPERTAGS = "tags", "supertags"  # predictions of these names supply that, and no vote
 _LENGTH_NOISE = 0.15
 
 
@@ -58,6 +58,7 @@ class TrainingData:
         for name, sentences in self.predictions.items():
             if name == TAGS:
                 copy_tags(words, sentences)
+            elif name == SUPERTAGS:
                 words.set_extension(
                     SUPERTAG, [tag for s in sentences for tag in s.misc(SUPERTAG_KEY)]
                 )

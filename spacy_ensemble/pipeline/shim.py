@@ -101,6 +101,7 @@ class LazyTorchShim(Shim):
     def to_device(self, device_type: str, device_id: int) -> None:
         if self._model is not None:
             self._model.to("cpu" if device_type == "cpu" else f"cuda:{device_id}")
+            self._model.train(self._model.training)  # drops what was exported for the CPU
 
     def to_bytes(self) -> bytes:
         if self._model is None:
