@@ -1,5 +1,7 @@
 """Chooses a weighting and a decoder by cross-validation, and calibrates the result."""
 
+import logging
+import math
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
@@ -17,11 +19,14 @@ from spacy_ensemble.errors import InputError
 from spacy_ensemble.evaluation.significance import sentence_gaps
 from spacy_ensemble.treebank.partitions import assign_folds
 
+logger = logging.getLogger(__name__)
+
 # In order of preference: a later one must win by `_MARGIN`, since it is slower or less steady.
 DEFAULT_WEIGHTINGS = ("count", "sum", "loglinear", "label", "pos", "average", "mixture")
 DEFAULT_DECODERS = ("cle", "eisner", "attardi")
 _MARGIN = 0.05
 _FOLDS = 5
+_MOST_COMPARED = 50_000  # words; more would rarely change the choice
 
 
 @dataclass(frozen=True)
@@ -61,10 +66,11 @@ def fit_blender(
     require_one_scheme(ballot)
     if not weightings:
         weightings = [name for name in DEFAULT_WEIGHTINGS if name != "pos" or ballot.tags]
-    folds = _make_folds(ballot, gold)
+    sample, sample_gold = _thinned(ballot, gold)
+    folds = _make_folds(sample, sample_gold)
     members = {
-        name: attachment_scores([Truth.of_tree(gold, vote)])
-        for name, vote in ballot.votes.items()
+        name: attachment_scores([Truth.of_tree(sample_gold, vote)])
+        for name, vote in sample.votes.items()
         if vote.names_heads
     }
     blends: dict[str, dict[str, float]] = {}
@@ -106,6 +112,14 @@ def _standard_error(folds: list[_Fold], truths: list[Truth], member: str) -> flo
         gaps.append(sentence_gaps(truth.labelled, own, ballot.lengths))
     words = sum(len(truth.labelled) for truth in truths)
     return 100 * float(np.linalg.norm(np.concatenate(gaps))) / words
+
+
+def _thinned(ballot: Ballot, gold: Vote) -> tuple[Ballot, Vote]:
+    if (step := math.ceil(len(gold) / _MOST_COMPARED)) == 1:
+        return ballot, gold
+    logger.info("Comparing blends on one sentence in %d; the chosen one learns from all", step)
+    kept = np.arange(len(ballot.lengths)) % step == 0
+    return ballot.select(kept), gold[kept.repeat(ballot.lengths)]
 
 
 def _make_folds(ballot: Ballot, gold: Vote) -> list[_Fold]:

@@ -100,3 +100,13 @@ def test_the_real_turkish_parsebank_loses_nothing_to_its_weak_members(
     )
     cli("blend", *test, "--blender", tmp_path, "-o", tmp_path / "out")
     assert las(gold.format("test"), tmp_path / "out") >= 70.0
+
+
+def test_a_large_parsebank_is_compared_on_a_sample_and_fitted_on_all(monkeypatch):
+    gold = toy_treebank(40)
+    odd_ones_wrong = [*gold]
+    odd_ones_wrong[1::2] = with_errors(gold[1::2], 0.5, 1)
+    ballot = ballot_of([[sentence] for sentence in odd_ones_wrong], ["a"])
+    monkeypatch.setattr("spacy_ensemble.blending.fitting._MOST_COMPARED", ballot.lengths.sum() - 1)
+    fit = fit_blender(ballot, Vote.from_sentences(gold), ["sum"])
+    assert fit.members["a"]["las"] == 100 and fit.blender.weighting.state["accuracy"][0] < 0.9

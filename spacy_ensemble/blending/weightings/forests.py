@@ -58,6 +58,7 @@ class _Forest(Weighting):
             max_features=0.3,
             max_samples=min(len(rows), _MOST_ROWS),
             random_state=0,
+            n_jobs=-1,
         )
         trees = [estimator.tree_ for estimator in forest.fit(rows, right).estimators_]
         self.state["roots"] = np.cumsum([0, *(tree.node_count for tree in trees)])[:-1]
