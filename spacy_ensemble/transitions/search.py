@@ -16,6 +16,7 @@ from spacy_ensemble.transitions.scoring import (
 )
 from spacy_ensemble.transitions.system import ACTIONS, LEFT_ARC, RIGHT_ARC, SWAP
 
+_LOG_UNLIKELY = -5.0  # below the best tree; such trees would not sway the choice
 _SWAPS_PER_WORD = 10  # keeps a confused parser from taking quadratic time
 
 
@@ -130,13 +131,14 @@ def _walk(
 def _best_path(
     scorer: Scorer, n: int, first_row: int, guide: np.ndarray, beam_width: int
 ) -> np.ndarray:
-    """The likeliest action sequence that a beam finds. Labels follow greedily."""
+    """The actions of the beam's tree that is expected to have the most right arcs."""
     work = workspace(scorer)
     states = [system.initial(n)]
     totals = np.zeros(1)
     history = []  # for each step and item: its parent item * 4 + its action
-    best_total, best_step, best_item = -np.inf, 0, 0
-    while totals.max() > best_total:
+    finished = []  # total, step, item and state
+    best_total = -np.inf
+    while len(totals) and totals.max() > best_total + _LOG_UNLIKELY:
         extended = np.full(len(states) * len(ACTIONS), -np.inf)
         labels = np.zeros(len(extended), np.int64)
         for item, state in enumerate(states):
@@ -147,7 +149,9 @@ def _best_path(
                     move = item * len(ACTIONS) + action
                     extended[move] = totals[item] + np.log(prob)
                     if action in (LEFT_ARC, RIGHT_ARC):
-                        labels[move] = np.argmax(score_labels(scorer, state, action, work))
+                        label_probs = score_labels(scorer, state, action, work)
+                        labels[move] = np.argmax(label_probs)
+                        extended[move] += np.log(label_probs[labels[move]])
         moves = np.argsort(-extended, kind="mergesort")[:beam_width]
         moves = moves[extended[moves] > -np.inf]
         history.append(moves)
@@ -155,8 +159,17 @@ def _best_path(
         states = [states[move // len(ACTIONS)].copy() for move in moves]
         for item, move in enumerate(moves):
             system.apply(states[item], move % len(ACTIONS), labels[move])
-            if system.is_final(states[item]) and totals[item] > best_total:
-                best_total, best_step, best_item = totals[item], len(history), item
+            if system.is_final(states[item]):
+                finished.append((totals[item], len(history), item, states[item]))
+                best_total = max(best_total, totals[item])
+    most_right, best_step, best_item = -1.0, 0, 0
+    for _, step, item, state in finished:
+        right = 0.0
+        for total, _, _, other in finished:
+            shared = (state[system.HEAD] == other[system.HEAD]).sum()
+            right += np.exp(total - best_total) * shared
+        if right > most_right:
+            most_right, best_step, best_item = right, step, item
     path = np.empty(best_step, np.int32)
     for step in range(best_step - 1, -1, -1):
         best_item, path[step] = divmod(history[step][best_item], len(ACTIONS))
