@@ -142,6 +142,7 @@ class Stanza:
         one_tree.write_text(
             files["train"].read_text("utf-8").partition("\n\n")[0] + "\n\n", "utf-8"
         )
+        (self.folder / "resources.json").write_text("{}")  # so that nothing is downloaded
         options = {
             "train_file": files["dev"],
             "eval_file": one_tree,
@@ -161,15 +162,19 @@ class Stanza:
         )
 
     def load(self):
-        from stanza.pipeline.depparse_processor import DepparseProcessor
+        import stanza
 
-        config = {
-            "model_path": str(self.folder / "parser.pt"),
-            "pretagged": True,
-            "batch_size": 5000,
-            "lang": "xx",
-        }
-        self.processor = DepparseProcessor(config, None, "cpu")
+        self.pipeline = stanza.Pipeline(
+            "xx",
+            processors="depparse",
+            depparse_model_path=str(self.folder / "parser.pt"),
+            depparse_pretagged=True,
+            allow_unknown_language=True,
+            download_method=None,
+            resources_filepath=self.folder / "resources.json",
+            use_gpu=False,
+            logging_level="ERROR",
+        )
 
     def prepare(self, sentences):
         from stanza.utils.conll import CoNLL
@@ -180,7 +185,7 @@ class Stanza:
         return CoNLL.conll2doc(input_str="".join(map(Sentence.to_conllu, tagged)))
 
     def parse(self, document):
-        return self.processor.process(document)
+        return self.pipeline(document)
 
     def trees(self, document):
         return None

@@ -42,7 +42,8 @@ class Blender:
         candidates, outcome = self.elect(ballot)
         if self.calibration is None or not len(candidates):
             return outcome.tree
-        return replace(outcome.tree, probs=self.calibration(candidates, outcome)[:, None])
+        tree, confidences = outcome.tree, self.calibration(candidates, outcome)
+        return Vote(tree.heads, tree.labels, confidences[:, None], tree.label_names)
 
     def distribution(self, ballot: Ballot) -> Vote:
         """The tree's arcs with their likeliest rivals, each word's adding up to 1."""
@@ -67,7 +68,8 @@ class Blender:
                     f"the blender was fitted on {', '.join(self.members)}, "
                     f"but got no vote from {', '.join(missing)}"
                 )
-            ballot = ballot.among(self.members)
+            if tuple(ballot.votes) != self.members:
+                ballot = ballot.among(self.members)
         require_one_scheme(ballot)
         candidates = Candidates.of(ballot)
         scores = self.weighting.score(candidates) if len(candidates) else np.zeros(0)

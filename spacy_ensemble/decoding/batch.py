@@ -33,7 +33,7 @@ def decode(
 def decode_padded(scores: np.ndarray, lengths: np.ndarray, decoder: str = "cle") -> np.ndarray:
     """The heads of all words, end to end, from `scores[sentence, word, head]`."""
     scores = np.ascontiguousarray(scores, np.float32)
-    return _decode_padded(scores, lengths.astype(np.int64), decoder_number(decoder))
+    return _decode_padded(scores, np.asarray(lengths, np.int64), decoder_number(decoder))
 
 
 def decode_sparse(

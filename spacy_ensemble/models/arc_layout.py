@@ -22,6 +22,8 @@ def padded_dependents(inputs: Inputs) -> np.ndarray:
 def padded_heads(inputs: Inputs) -> np.ndarray:
     """`[sentence, head]`: the row of each head vector, and 0 beyond a sentence's end."""
     steps = np.arange(inputs.padded_words.shape[1] + 1)
+    if len(inputs.lengths) == 1:
+        return steps[None]
     rows = (inputs.starts[:, None] + steps) * (steps <= inputs.lengths[:, None])
     rows[:, 0] = 0
     return rows

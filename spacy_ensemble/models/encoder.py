@@ -10,8 +10,8 @@ from torch import nn
 
 from spacy_ensemble.models.export import Exportable
 from spacy_ensemble.models.head_attention import HeadAttention
-from spacy_ensemble.models.inputs import Inputs, Targets, tensor
-from spacy_ensemble.models.layers import BiLSTM, dropout, normalised_sums
+from spacy_ensemble.models.inputs import Inputs, Targets
+from spacy_ensemble.models.layers import Bags, BiLSTM, dropout, embed_bags
 from spacy_ensemble.models.neighbours import NeighbourLoss
 from spacy_ensemble.models.word_features import (
     UNKNOWN,
@@ -141,38 +141,25 @@ class Encoder(Exportable):
 
     def embed(self, inputs: Inputs) -> torch.Tensor:
         """Each word's vector out of context."""
-        parts = [self._embed_forms(inputs)] if self._reads_forms else []
-        for name in self.settings.features:
-            hashes = hash_strings(inputs.categories[name])
-            parts.append(self._look_up(name, hashes, None, self.settings.word_dropout / 4))
+        parts = []
+        if bags := [self._bags(name, inputs) for name in self.lexicons]:
+            parts.append(embed_bags(list(self.tables.parameters(False)), bags, self._bound))
         if self.projection is not None:
             vectors = (inputs.vectors - self.vector_mean) * self.vector_scale  # type: ignore[operator]
             parts.append(self.projection(self._drop(vectors)).clamp(-self._bound, self._bound))
         return torch.cat(parts, dim=1) if len(parts) > 1 else parts[0]
 
-    @property
-    def _reads_forms(self) -> bool:
-        return bool(self.settings.word_width or self.settings.char_width)
-
-    def _embed_forms(self, inputs: Inputs) -> torch.Tensor:
-        words, ngrams, offsets = inputs.types.features
-        parts = []
-        if self.settings.word_width:
-            by_word = words[inputs.type_ids]
-            parts.append(self._look_up("words", by_word, None, self.settings.word_dropout))
-        if self.settings.char_width:
-            by_type = self._look_up("ngrams", ngrams, offsets, self.settings.ngram_dropout)
-            parts.append(by_type.index_select(0, tensor(inputs.type_ids, by_type)))
-        return torch.cat(parts, dim=1)
-
-    def _look_up(
-        self, name: str, hashes: np.ndarray, offsets: np.ndarray | None, rate: float
-    ) -> torch.Tensor:
-        """A vector for each bag of hashes or, without `offsets`, for each hash."""
-        table = self.tables[list(self.lexicons).index(name)]
-        rows = self._forget(self.lexicons[name].rows(hashes), rate)
-        offsets = np.arange(len(rows) + 1) if offsets is None else offsets
-        return normalised_sums(table, rows, offsets, self._bound)
+    def _bags(self, name: str, inputs: Inputs) -> Bags:
+        lexicon, rate = self.lexicons[name], self.settings.word_dropout
+        if name == "ngrams":
+            _, ngrams, offsets = inputs.types.features
+            rows = self._forget(lexicon.rows(ngrams), self.settings.ngram_dropout)
+            return Bags(rows, offsets, inputs.type_ids)
+        if name == "words":
+            hashes = inputs.types.features[0][inputs.type_ids]
+        else:
+            hashes, rate = hash_strings(inputs.categories[name]), rate / 4
+        return Bags(self._forget(lexicon.rows(hashes), rate), np.arange(len(hashes) + 1))
 
     def _forget(self, rows: np.ndarray, rate: float) -> np.ndarray:
         if not self.training:

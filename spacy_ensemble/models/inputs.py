@@ -42,11 +42,14 @@ class Inputs:
     @cached_property
     def position_of_word(self) -> np.ndarray:
         """From 0, within its sentence."""
-        return np.arange(len(self)) - self.starts.repeat(self.lengths)
+        places = np.arange(len(self))
+        return places if len(self.lengths) == 1 else places - self.starts.repeat(self.lengths)
 
     @cached_property
     def padded_words(self) -> np.ndarray:
         """`[sentence, longest]`: each word's place in the batch, and 0 beyond a sentence's end."""
+        if len(self.lengths) == 1:
+            return self.position_of_word[None]
         steps = np.arange(self.lengths.max())
         return (self.starts[:, None] + steps) * (steps < self.lengths[:, None])
 

@@ -1,6 +1,7 @@
 """Layers that behave like torch's own, but are faster on a CPU."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -15,6 +16,14 @@ from spacy_ensemble.models.int8 import int8_bilstm, int8_linear
 _EPSILON = 1e-5
 
 
+class Bags(NamedTuple):
+    """Bag `i` holds the table's rows `rows[offsets[i]:offsets[i + 1]]`."""
+
+    rows: np.ndarray
+    offsets: np.ndarray
+    of_word: np.ndarray | slice = slice(None)  # each word's bag, where words share them
+
+
 def dropout(values: torch.Tensor, rate: float) -> torch.Tensor:
     """Random bytes make the mask five times as fast as torch's Bernoulli draws."""
     if not rate or not values.is_cpu:
@@ -25,15 +34,22 @@ def dropout(values: torch.Tensor, rate: float) -> torch.Tensor:
     return values * (kept * (256 / (256 - threshold)))
 
 
-def normalised_sums(
-    table: torch.Tensor, rows: np.ndarray, offsets: np.ndarray, bound: float
-) -> torch.Tensor:
-    """For each bag `rows[offsets[i]:offsets[i + 1]]`, its sum at unit variance, within ±`bound`."""
-    if Exportable.use_onnx and table.is_cpu and torch.is_inference_mode_enabled():
-        return torch.from_numpy(_normalised_sums(table.numpy(force=True), rows, offsets, bound))
-    bags = tensor(offsets[:-1], table)
-    sums = functional.embedding_bag(tensor(rows, table), table, bags, mode="sum")
-    return functional.layer_norm(sums, sums.shape[1:], eps=_EPSILON).clamp(-bound, bound)
+def embed_bags(tables: Sequence[torch.Tensor], bags: Sequence[Bags], bound: float) -> torch.Tensor:
+    """`[word, all the tables' widths]`: each bag's sum at unit variance, within ±`bound`."""
+    if Exportable.use_onnx and tables[0].is_cpu and torch.is_inference_mode_enabled():
+        arrays = [
+            _normalised_sums(table.data.numpy(), own.rows, own.offsets, bound)[own.of_word]
+            for table, own in zip(tables, bags, strict=True)
+        ]
+        return torch.from_numpy(np.concatenate(arrays, axis=1))
+    parts = []
+    for table, own in zip(tables, bags, strict=True):
+        rows, offsets = tensor(own.rows, table), tensor(own.offsets[:-1], table)
+        sums = functional.embedding_bag(rows, table, offsets, mode="sum")
+        sums = functional.layer_norm(sums, sums.shape[1:], eps=_EPSILON).clamp(-bound, bound)
+        is_shared = isinstance(own.of_word, np.ndarray)
+        parts.append(sums.index_select(0, tensor(own.of_word, table)) if is_shared else sums)  # type: ignore[arg-type]
+    return torch.cat(parts, dim=1)
 
 
 @njit(cache=True, fastmath={"reassoc", "contract", "nsz"})

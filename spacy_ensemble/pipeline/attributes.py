@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from spacy.attrs import LEMMA, MORPH, POS, TAG
+from spacy.attrs import LEMMA, MORPH, POS, SENT_START, TAG
 from spacy.vocab import Vocab
 
 from spacy_ensemble.pipeline.words import Words
@@ -19,11 +19,11 @@ _WHITESPACE = {Column.UPOS: "SPACE", Column.XPOS: "_SP", Column.FEATS: BLANK, Co
 
 def hash_classes(words: Words, names: Sequence[str], classes: np.ndarray) -> np.ndarray:
     """The hash of `names[c]` for each class, made known to the Docs' own string stores."""
-    hashes = np.zeros(len(names), np.uint64)
-    used = list(set(classes.tolist()))
+    numbers = classes.tolist()
+    hashes: dict[int, int] = {}
     for vocab in {doc.vocab for doc in words.docs}:
-        hashes[used] = [vocab.strings.add(names[index]) for index in used]
-    return hashes[classes]
+        hashes = {number: vocab.strings.add(names[number]) for number in set(numbers)}
+    return np.fromiter(map(hashes.__getitem__, numbers), np.uint64, len(numbers))
 
 
 class TagTable:
@@ -31,13 +31,14 @@ class TagTable:
 
     def __init__(self, vocab: Vocab, columns: Sequence[Column], rows: Sequence[str]) -> None:
         self._vocab, self._columns = vocab, columns
+        self._attributes = [_ATTRIBUTES[column] for column in columns]
         self._rows = [row.split("\t", len(columns) - 1) for row in rows] + [
             [_WHITESPACE[own] for own in columns]
         ]
         self._hashes = np.array([self._hash(vocab, row) for row in self._rows], np.uint64)
 
-    def write(self, words: Words, classes: np.ndarray) -> None:
-        """Give each word the cells of its class."""
+    def write(self, words: Words, classes: np.ndarray, with_sentences: bool = False) -> None:
+        """Give each word the cells of its class. Writing sentence starts too saves a pass."""
         of_token = classes
         if not words.is_plain:
             of_token = np.full(words.token_offsets[-1], -1)
@@ -48,8 +49,11 @@ class TagTable:
         for vocab in {doc.vocab for doc in words.docs} - {self._vocab}:
             for row in set(of_token.tolist()):
                 self._hash(vocab, self._rows[row])
-        attributes = [_ATTRIBUTES[column] for column in self._columns]
-        words.write_tokens(attributes, self._hashes[of_token])
+        attributes, table = self._attributes, self._hashes[of_token]
+        if with_sentences:
+            attributes = [*attributes, SENT_START]
+            table = np.concatenate([table, words.token_starts.view(np.uint64)[:, None]], axis=1)
+        words.write_tokens(attributes, table)
 
     def _hash(self, vocab: Vocab, row: list[str]) -> list[int]:
         """This makes the strings known to `vocab`, too."""

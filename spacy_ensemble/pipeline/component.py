@@ -92,19 +92,17 @@ class PipelineLink:
     def __reduce__(self) -> tuple:
         return PipelineLink, (self._nlp(),)
 
-    def neighbours(self, component: Any, doc: Doc) -> tuple[list[Any], list[Any]]:
-        """The enabled components before and after, or none if another pipeline made the Doc."""
-        nlp = self._nlp()
-        pipes = [pipe for _, pipe in nlp.pipeline] if nlp and doc.vocab is nlp.vocab else []
-        if component not in pipes:
-            return [], []
-        place = pipes.index(component)
-        return pipes[:place], pipes[place + 1 :]
-
     def blender_follows(self, component: Any, doc: Doc) -> bool:
-        return any(
-            getattr(pipe, "blends_votes", False) for pipe in self.neighbours(component, doc)[1]
-        )
+        """False if another pipeline made the Doc."""
+        nlp = self._nlp()
+        if nlp is None or doc.vocab is not nlp.vocab:
+            return False
+        has_blender = False
+        for _, pipe in reversed(nlp.pipeline):
+            if pipe is component:
+                return has_blender
+            has_blender |= hasattr(pipe, "blends_votes")
+        return False
 
 
 def _batches(stream: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:

@@ -117,10 +117,10 @@ class Member(Batched, Stored, TrainablePipe):
         words, found_sentences, prediction = result
         if prediction is None:
             prediction = Prediction(Vote.from_tree([], []), *[np.zeros(0, int)] * 2)
-        if found_sentences:
-            words.write_sentences()
         if self.set_tags and prediction.tags is not None:
-            self._tag_table.write(words, prediction.tags)
+            self._tag_table.write(words, prediction.tags, with_sentences=found_sentences)
+        elif found_sentences:
+            words.write_sentences()
         if prediction.vote is not None:
             store_vote(
                 words, self.name, self.write_own(words, prediction.vote, prediction.supertags)

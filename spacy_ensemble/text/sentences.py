@@ -53,9 +53,7 @@ def find_starts(
 
 def _describe(forms: Sequence[str], spaces: np.ndarray, positions: np.ndarray) -> np.ndarray:
     sizes = np.fromiter(map(len, forms), np.int64, len(forms))
-    return _attributes(
-        *letters_and_kinds("".join(forms)), sizes, spaces.astype(np.uint32), positions
-    )
+    return _attributes(*letters_and_kinds("".join(forms)), sizes, spaces, positions)
 
 
 @njit(cache=True)
@@ -80,7 +78,7 @@ def _attributes(
                 prefix = mix(prefix, letters[index])
         row = items[positions[word]]
         row[_WORD], row[_SUFFIX], row[_PREFIX] = whole, suffix, prefix
-        row[_SHAPE], row[_SPACE] = mix(shape, size == 1), spaces[word] + 1
+        row[_SHAPE], row[_SPACE] = mix(shape, size == 1), 2 if spaces[word] else 1
         start += size
     return items
 

@@ -6,7 +6,7 @@ from spacy_ensemble.models.ablation import AblatedNetwork
 from spacy_ensemble.models.encoder import Encoder, EncoderSettings, learn_lexicons
 from spacy_ensemble.models.graph import GraphSettings
 from spacy_ensemble.models.inputs import Inputs, Inventory
-from spacy_ensemble.models.layers import dropout, normalised_sums
+from spacy_ensemble.models.layers import Bags, dropout, embed_bags
 from spacy_ensemble.models.network import NeuralNetwork
 from spacy_ensemble.models.tagging import SupertagSettings
 from spacy_ensemble.models.transition import TransitionSettings
@@ -47,10 +47,11 @@ def test_int8_scores_are_the_same_in_any_batch(network_and_words):
 
 @pytest.mark.parametrize("bound", [1.5, np.inf])
 def test_compiled_sums_equal_torchs(bound):
-    bags = torch.randn(9, 16), np.array([3, 3, 0, 8, 1]), np.array([0, 1, 5]), bound
+    shared = Bags(np.array([3, 3, 0, 8, 1]), np.array([0, 1, 5]), np.array([1, 0, 1]))
+    bags = torch.randn(2, 9, 16), [shared, Bags(np.array([2, 7, 2]), np.arange(4))], bound
     with torch.inference_mode():
-        compiled = normalised_sums(*bags)
-    assert torch.allclose(compiled, normalised_sums(*bags), atol=1e-5)
+        compiled = embed_bags(*bags)
+    assert torch.allclose(compiled, embed_bags(*bags), atol=1e-5)
 
 
 def test_dropout_keeps_the_mean():
