@@ -17,6 +17,8 @@ from spacy_ensemble.models.layers import Projection
 
 
 class HeadAttention(nn.Module):
+    silence: torch.Tensor  # what padding sends
+
     def __init__(self, input_width: int, width: int, input_bound: float | None) -> None:
         super().__init__()
         self.width = width

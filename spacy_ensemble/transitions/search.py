@@ -122,7 +122,7 @@ def _walk(
             still_free[word] -= arc_prob
             label_probs = score_labels(scorer, state, action, work)
             if action == chosen:
-                chosen_label = int(np.argmax(label_probs))
+                chosen_label = np.argmax(label_probs)
             offer_labels(table, word, head, arc_prob, label_probs, action == chosen)
         system.apply(state, chosen, chosen_label)
 

@@ -1,7 +1,7 @@
 """Reads the arcs of many sentences straight from their bytes, without making a string a cell."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -93,6 +93,6 @@ def _number(text: np.ndarray, start: int, end: int) -> int:
         return NO_HEAD
     value = _NOT_A_NUMBER if text[start] == _ZERO and end > start + 1 else 0
     for place in range(start, end):
-        digit = np.int64(text[place]) - _ZERO
+        digit: Any = np.int64(text[place]) - _ZERO
         value = min(10 * value + digit, _NOT_A_NUMBER) if 0 <= digit <= 9 else _NOT_A_NUMBER
     return value
