@@ -8,6 +8,7 @@ from toy import toy_treebank
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.transfer.cutting_point import crossing_of
 from spacy_ensemble.experiments.transfer.similarity import Wals, agic17_weights, kl_pos
+from spacy_ensemble.experiments.transfer.sources import read_sources
 from spacy_ensemble.treebank import Column, Sentence, write_sentences
 
 SHORT = "--set", "training.max_epochs=8", "--jobs", 1
@@ -73,6 +74,13 @@ def test_a_tagger_from_the_sample_alone_is_cross_validated_too(transfer, world):
     write_sentences(toy_treebank(3, 4), sample := world / "en-ud-three.conllu")
     result = transfer("--sample", sample, "--tagger")
     assert result["strategies"]["tgtlas"]["las"] < result["members"]["Near"]["sample_las"] - 5
+
+
+def test_no_source_hides_another_of_its_name(world, tmp_path):
+    assert len(read_sources([world / "sources", world / "sources/UD_Near"], "en")) == 2
+    write_sentences(toy_treebank(3), tmp_path / "Near/nl_x-ud-train.conllu")
+    with pytest.raises(InputError, match="two sources of one name"):
+        read_sources([world / "sources", tmp_path], "en")
 
 
 def test_the_cutting_point_is_plotted(cli, world, toy_files, tmp_path):

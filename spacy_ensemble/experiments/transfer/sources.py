@@ -23,23 +23,31 @@ class Source:
 
 def read_sources(folders: Sequence[PathLike], target_language: str) -> list[Source]:
     """A folder is a treebank, or holds treebanks. Those of the target's language are left out."""
-    sources = {}
+    sources = []
+    for name, treebank in _treebanks(folders).items():
+        files = conll_files(treebank)
+        files = [file for file in files if "train" in file.name] or files
+        if (language := language_code(files[0]) or name) != target_language:
+            sentences = [sentence for file in files for sentence in read_treebank(file)]
+            step = 1 + sum(map(len, sentences)) // _MOST_WORDS
+            sources.append(Source(name, language, universal(sentences[::step])))
+    if not sources:
+        raise InputError(f"no treebank of another language in {', '.join(map(str, folders))}")
+    return sources
+
+
+def _treebanks(folders: Sequence[PathLike]) -> dict[str, Path]:
+    """By the name that its member will have."""
+    found: dict[str, Path] = {}
     for folder in map(Path, folders):
         if not folder.is_dir():
             raise InputError(f"{folder}: not a folder")
-        for treebank in [folder] if conll_files(folder) else sorted(folder.iterdir()):
-            files = conll_files(treebank)
-            files = [file for file in files if "train" in file.name] or files
+        candidates = [folder] if conll_files(folder) else sorted(folder.iterdir())
+        for treebank in filter(conll_files, candidates):
             name = re.sub(r"\W+", "_", treebank.resolve().name.removeprefix("UD_"))
-            if files and (language_code(files[0]) or name) != target_language:
-                sentences = [sentence for file in files for sentence in read_treebank(file)]
-                step = 1 + sum(map(len, sentences)) // _MOST_WORDS
-                sources[name] = Source(
-                    name, language_code(files[0]) or name, universal(sentences[::step])
-                )
-    if not sources:
-        raise InputError(f"no treebank of another language in {', '.join(map(str, folders))}")
-    return list(sources.values())
+            if not found.setdefault(name, treebank).samefile(treebank):
+                raise InputError(f"{found[name]} and {treebank}: two sources of one name")
+    return found
 
 
 def universal(sentences: Sequence[Sentence]) -> list[Sentence]:
