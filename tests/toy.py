@@ -2,7 +2,8 @@
 
 import random
 
-from spacy_ensemble.treebank import Column, Sentence
+from spacy_ensemble.treebank import NO_HEAD, Column, Sentence
+from spacy_ensemble.treebank.topology import find_fault, non_projective_arcs
 
 NOUNS = ["man", "dog", "cat", "park", "book", "telescope", "house", "bird"]
 VERBS = {"saw": "see", "likes": "like", "finds": "find", "walked": "walk"}
@@ -95,6 +96,14 @@ def with_errors(sentences, rate, seed):
         for column in (Column.UPOS, Column.XPOS, Column.FEATS):
             sentence[column] = "_" * len(sentence)
     return copies
+
+
+def is_tree(heads):
+    return NO_HEAD not in heads and find_fault(heads) is None
+
+
+def is_projective(heads):
+    return not any(non_projective_arcs(heads))
 
 
 def rows(*lines):

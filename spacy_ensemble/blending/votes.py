@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from spacy_ensemble.numbering import numbered
 from spacy_ensemble.treebank import NO_HEAD, Column, Sentence
 from spacy_ensemble.treebank.sentence import column_of, with_ud_root
 
@@ -26,13 +27,12 @@ class Vote:
     def from_tree(
         cls, heads: Sequence[int], labels: Sequence[str], probs: Sequence[float] | None = None
     ) -> "Vote":
-        names = tuple(dict.fromkeys(labels))
-        place = {name: index for index, name in enumerate(names)}
+        names, places = numbered(labels, np.int32)
         return cls(
             np.fromiter(heads, np.int32, len(heads)).reshape(-1, 1),
-            np.fromiter(map(place.__getitem__, labels), np.int32, len(labels)).reshape(-1, 1),
+            places.reshape(-1, 1),
             np.array(np.ones(len(heads)) if probs is None else probs, np.float32).reshape(-1, 1),
-            names,
+            tuple(names),
         )
 
     @classmethod

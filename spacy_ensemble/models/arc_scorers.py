@@ -6,10 +6,16 @@ from torch.nn import functional
 
 from spacy_ensemble.models.arc_layout import DISTANCES, IMPOSSIBLE, distance_table
 from spacy_ensemble.models.export import derived
-from spacy_ensemble.models.inputs import Inputs
+from spacy_ensemble.models.inputs import Inputs, Targets, tensor, unpad
 
 _PAIRS_AT_ONCE = 50_000
 _EXCLUDED = -1e4
+
+
+def head_loss(scores: torch.Tensor, inputs: Inputs, targets: Targets) -> torch.Tensor:
+    """The cross-entropy of `scores[sentence, word, head]`, summed over the words."""
+    words, heads, _, weights = (tensor(array, scores) for array in targets.weighted_arcs())
+    return -unpad(scores.log_softmax(dim=2), inputs)[words, heads] @ weights
 
 
 class DistanceScorer(nn.Linear):

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from spacy_ensemble.models.arc_scorers import head_loss
 from spacy_ensemble.models.export import Exportable
 from spacy_ensemble.models.head_attention import HeadAttention
 from spacy_ensemble.models.inputs import Inputs, Targets
@@ -129,7 +130,7 @@ class Encoder(Exportable):
         """What the encoder learns apart from its heads."""
         loss = states.first.new_zeros(())
         if states.guess is not None:
-            loss = loss + _ATTENTION_LOSS * HeadAttention.loss(states.guess, inputs, targets)
+            loss = loss + _ATTENTION_LOSS * head_loss(states.guess, inputs, targets)
         if self.neighbours is not None:
             ranks = self.lexicons["words"].rows(inputs.types.features[0][inputs.type_ids])
             own = self.neighbours(states.first, ranks, inputs)

@@ -25,6 +25,7 @@ from spacy_ensemble.models.arc_scorers import (
     LabelScorer,
     MLPScorer,
     SiblingScorer,
+    head_loss,
 )
 from spacy_ensemble.models.encoder import Encoder
 from spacy_ensemble.models.export import Exportable, derived
@@ -82,15 +83,14 @@ class GraphHead(Exportable):
     def loss(self, words: torch.Tensor, inputs: Inputs, targets: Targets) -> torch.Tensor:
         scores, *for_labels = self.score_arcs(words, inputs)
         dependents, heads, labels, weights = targets.weighted_arcs()
-        log_probs = unpad(scores.log_softmax(dim=2), inputs)
         arcs = (
             tensor(row, words) for row in describe_arcs(inputs.position_of_word, dependents, heads)
         )
         (label_scores,) = self._score_labels(inputs, *for_labels, *arcs)
         losses = functional.cross_entropy(label_scores, tensor(labels, words), reduction="none")
-        losses = losses - log_probs[tensor(dependents, words), tensor(heads, words)]
-        loss = losses @ tensor(weights, words)
+        loss = losses @ tensor(weights, words) + head_loss(scores, inputs, targets)
         if self.sibling_scorer is not None:
+            log_probs = unpad(scores.log_softmax(dim=2), inputs)
             loss = loss + self._hinge_loss(words, inputs, log_probs, targets.arcs.heads[:, 0])
         return loss
 

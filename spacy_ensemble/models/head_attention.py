@@ -12,7 +12,7 @@ from torch.nn import functional
 from spacy_ensemble.models.arc_layout import padded_dependents, padded_heads
 from spacy_ensemble.models.arc_scorers import DistanceScorer
 from spacy_ensemble.models.export import Derivation, derived
-from spacy_ensemble.models.inputs import Inputs, Targets, padded_places, tensor, unpad
+from spacy_ensemble.models.inputs import Inputs, padded_places
 from spacy_ensemble.models.layers import Projection
 
 
@@ -45,11 +45,6 @@ class HeadAttention(nn.Module):
         from_dependents = torch.bmm(probs.permute(0, 2, 1), as_dependent).view(-1, width)
         messages = take(from_head, padded_places), take(from_dependents, _places_among_heads)
         return torch.cat(messages, dim=1).tanh(), scores
-
-    @staticmethod
-    def loss(scores: torch.Tensor, inputs: Inputs, targets: Targets) -> torch.Tensor:
-        words, heads, _, weights = (tensor(array, scores) for array in targets.weighted_arcs())
-        return -unpad(scores.log_softmax(dim=2), inputs)[words, heads] @ weights
 
 
 def _without_padding(inputs: Inputs) -> np.ndarray:

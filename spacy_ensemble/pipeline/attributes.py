@@ -7,6 +7,7 @@ import numpy as np
 from spacy.attrs import LEMMA, MORPH, POS, SENT_START, TAG
 from spacy.vocab import Vocab
 
+from spacy_ensemble.numbering import numbered
 from spacy_ensemble.pipeline.words import Words
 from spacy_ensemble.treebank import Column, Sentence
 from spacy_ensemble.treebank.sentence import BLANK, column_of
@@ -61,10 +62,9 @@ class TagTable:
 
 
 def write_column(words: Words, column: Column, cells: Sequence[str]) -> None:
-    place = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
-    classes = np.fromiter(map(place.__getitem__, cells), np.int64, len(cells))
+    distinct, classes = numbered(cells)
     if words.docs:
-        TagTable(words.docs[0].vocab, [column], list(place)).write(words, classes)
+        TagTable(words.docs[0].vocab, [column], distinct).write(words, classes)
 
 
 def read_column(words: Words, column: Column) -> list[str]:

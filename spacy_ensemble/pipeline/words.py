@@ -13,6 +13,7 @@ from spacy.tokens import Doc
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.models.word_features import WordTypes
+from spacy_ensemble.numbering import numbered
 from spacy_ensemble.pipeline.extensions import EXTENSION, FUSED_WORDS, UD_FORMS
 from spacy_ensemble.text.sentences import INSIDE, START, UNDECIDED
 from spacy_ensemble.text.windows import mix
@@ -65,10 +66,8 @@ class Words:
                 spelled[key] = form
         latest = _latest_types
         if latest[0] != keys.tobytes():
-            hashes = keys.tolist()
-            place = {key: number for number, key in enumerate(dict.fromkeys(hashes))}
-            type_ids = np.fromiter(map(place.__getitem__, hashes), np.int64, len(hashes))
-            latest = _latest_types = keys.tobytes(), self._spell(list(place), spelled), type_ids
+            distinct, type_ids = numbered(keys.tolist())
+            latest = _latest_types = keys.tobytes(), self._spell(distinct, spelled), type_ids
         return latest[1:]
 
     @cached_property

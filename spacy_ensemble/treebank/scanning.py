@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
+from spacy_ensemble.numbering import numbered
 from spacy_ensemble.treebank.sentence import NO_HEAD, WIDTH, Column, with_ud_root
 
 _TAB, _NEWLINE, _HASH, _BLANK, _ZERO, _HYPHEN, _DOT = b"\t\n#_0-."
@@ -31,9 +32,8 @@ def scan_arcs(blocks: Iterable[str]) -> Arcs | None:
         return None
     _, firsts, labels = np.unique(keys, return_index=True, return_inverse=True)
     spelled = with_ud_root([text[start:end].decode() for start, end in spans[firsts].tolist()])
-    names = tuple(dict.fromkeys(spelled))
-    places = np.array(list(map(names.index, spelled)), np.int32)
-    return Arcs(lengths, forms.tobytes(), heads, places[labels], names)
+    names, places = numbered(spelled, np.int32)
+    return Arcs(lengths, forms.tobytes(), heads, places[labels], tuple(names))
 
 
 @njit(cache=True)

@@ -21,10 +21,6 @@ def find_fault(heads: Sequence[int]) -> tuple[int, str] | None:
     return None
 
 
-def is_tree(heads: Sequence[int]) -> bool:
-    return NO_HEAD not in heads and find_fault(heads) is None
-
-
 def children_of(heads: Sequence[int]) -> list[list[int]]:
     """The dependents of ROOT and of each word, in word order."""
     children: list[list[int]] = [[] for _ in range(len(heads) + 1)]
@@ -69,7 +65,3 @@ def non_projective_arcs(heads: Sequence[int]) -> list[bool]:
         )
         for word, head in enumerate(heads, 1)
     ]
-
-
-def is_projective(heads: Sequence[int]) -> bool:
-    return not any(non_projective_arcs(heads))

@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 import pytest
-from toy import rows, toy_treebank
+from toy import is_tree, rows, toy_treebank
 
 from spacy_ensemble.blending.blender import Blender
 from spacy_ensemble.blending.votes import SOMEWHERE_LEFT, Ballot, Vote
@@ -12,7 +12,6 @@ from spacy_ensemble.decoding import DECODERS
 from spacy_ensemble.treebank import Sentence, read_sentences, write_sentences
 from spacy_ensemble.treebank.annotations import arc_confidences, arc_votes
 from spacy_ensemble.treebank.conll import sentences_in
-from spacy_ensemble.treebank.topology import is_tree
 
 
 def blended(*votes, weights="count", decoder="cle"):

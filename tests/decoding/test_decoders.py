@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from toy import is_projective, is_tree
 
 from spacy_ensemble.decoding import DECODERS, decode, decode_padded
 from spacy_ensemble.decoding.marginals import tree_marginals
-from spacy_ensemble.treebank.topology import children_of, is_projective, is_tree
+from spacy_ensemble.treebank.topology import children_of
 
 # Small whole numbers make ties common.
 SCORES = st.integers(1, 5).flatmap(

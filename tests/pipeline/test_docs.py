@@ -10,11 +10,10 @@ import spacy
 from spacy import displacy
 from spacy.matcher import DependencyMatcher
 from spacy.tokens import Doc, DocBin
-from toy import NOUNS, doc_parse, random_heads
+from toy import NOUNS, doc_parse, is_tree, random_heads
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.pipeline.arcs import add_vote
-from spacy_ensemble.treebank.topology import is_tree
 
 TEXT = "I saw the man with the telescope. The dog likes the cats."
 PARSERS = ["graph_parser", "transition_parser", "second_graph_parser"]

@@ -5,11 +5,11 @@ import time
 from itertools import islice
 
 import pytest
+from toy import is_projective, is_tree
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.schemes import SCHEME_NAMES, from_scheme, to_scheme
 from spacy_ensemble.treebank import MAX_SENTENCE_WORDS, read_sentences
-from spacy_ensemble.treebank.topology import is_projective, is_tree
 
 UD_LABELS = [
     *["conj", "cc", "punct"] * 3,

@@ -1,12 +1,11 @@
 import random
 
 import numpy as np
-from toy import random_heads
+from toy import is_projective, random_heads
 
 from spacy_ensemble.transitions import system
 from spacy_ensemble.transitions.oracle import oracle
 from spacy_ensemble.treebank import read_trees
-from spacy_ensemble.treebank.topology import is_projective
 
 
 def rebuilt(heads):

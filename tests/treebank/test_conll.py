@@ -4,7 +4,7 @@ import random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from toy import random_heads, rows, toy_treebank
+from toy import is_projective, random_heads, rows, toy_treebank
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.treebank import Sentence, read_sentences, read_trees, write_sentences
@@ -12,7 +12,6 @@ from spacy_ensemble.treebank.conll import parse_block, sentences_in
 from spacy_ensemble.treebank.partitions import assign_folds
 from spacy_ensemble.treebank.scanning import scan_arcs
 from spacy_ensemble.treebank.supertags import supertags
-from spacy_ensemble.treebank.topology import is_projective
 
 CLEAN = (
     rows("# free text, no equals sign", "1 _ _ X _ _ 2 dep _ _", "2 # _ X _ _ 0 root _ _", "")

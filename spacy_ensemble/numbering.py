@@ -1,0 +1,14 @@
+"""Turns a column of values into class numbers."""
+
+from collections.abc import Hashable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+Value = TypeVar("Value", bound=Hashable)
+
+
+def numbered(values: Sequence[Value], dtype: type = np.int64) -> tuple[list[Value], np.ndarray]:
+    """The distinct values in the order in which they appear, and the place of each among them."""
+    place = {value: number for number, value in enumerate(dict.fromkeys(values))}
+    return list(place), np.fromiter(map(place.__getitem__, values), dtype, len(values))
