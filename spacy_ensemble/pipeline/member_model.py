@@ -18,7 +18,8 @@ from spacy_ensemble.pipeline.encoder_model import encoder_inputs, encoder_model,
 from spacy_ensemble.pipeline.shim import LazyTorchShim, one_thread
 from spacy_ensemble.pipeline.words import Words
 
-_PASS_THROUGH = EncoderSettings(word_width=0, char_width=0, depth=0, dropout=0.1)
+# The layer below has dropout of its own.
+_PASS_THROUGH = EncoderSettings(word_width=0, char_width=0, depth=0, dropout=0.0)
 
 
 def neural_model(tok2vec: Model, head: HeadSettings) -> Model:

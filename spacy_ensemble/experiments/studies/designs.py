@@ -1,6 +1,6 @@
 """The variants that each study compares. Table numbers are those of Falenska (2021)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -153,26 +153,31 @@ def extra_voters() -> dict[str, Variant]:
 
 
 def multi_task() -> dict[str, Variant]:
-    """Table 6.3."""
+    """Table 6.3. A listener learns tags from the last layer, so the control is one too."""
     variants: dict[str, Variant] = {}
     for encoder, family in product(("BiLSTM", "plain"), _FAMILIES):
-        model = parser(family, encoder)["model"]["tok2vec"]
-        components = _tags_for(encoder) | {"encoder": {"factory": "shared_encoder", "model": model}}
-        listener = {
-            "@architectures": "spacy.Tok2VecListener.v1",
-            "width": 188 if encoder == "BiLSTM" else 160,
-        }
-        for own in _FAMILIES:
-            components[own] = {
-                "factory": f"{own}_parser",
-                "model": _architecture(own.capitalize(), tok2vec=listener),
-            }
-        base = f"{encoder} {family}"
+        base, control = f"{encoder} {family}", f"{encoder} {family}, only listener"
         variants |= {
             base: _alone(family, encoder),
-            f"{base}, shared encoder": Variant(components, [family], base),
+            control: Variant(_listening(encoder, [family]), [family], base),
+            f"{base}, shared encoder": Variant(_listening(encoder, _FAMILIES), [family], control),
         }
     return variants
+
+
+def _listening(encoder: str, families: Sequence[str]) -> dict[str, Block]:
+    model = parser(families[0], encoder)["model"]["tok2vec"]
+    components = _tags_for(encoder) | {"encoder": {"factory": "shared_encoder", "model": model}}
+    listener = {
+        "@architectures": "spacy.Tok2VecListener.v1",
+        "width": 188 if encoder == "BiLSTM" else 160,
+    }
+    for family in families:
+        components[family] = {
+            "factory": f"{family}_parser",
+            "model": _architecture(family.capitalize(), tok2vec=listener),
+        }
+    return components
 
 
 def feature_sets() -> dict[str, Variant]:
