@@ -19,7 +19,7 @@ def train(
         str | None, Option("--from", help="Go on from this trained pipeline.")
     ] = None,
     transformer: Annotated[
-        str | None, Option(help="For `accurate`: a Hugging Face name or a folder.")
+        str | None, Option(help="For `accurate` and `fine-tuned`: a Hugging Face name or a folder.")
     ] = None,
     partial: Annotated[bool, Option("--partial", help="Accept trees with open heads (_).")] = False,
     stack_on: Annotated[
@@ -43,7 +43,9 @@ def train(
     from spacy_ensemble.experiments import distillation, training, tri_training
 
     overrides = shared.config_overrides(settings, epochs, seed)
-    if transformer:
+    if transformer and preset == "fine-tuned":
+        overrides["components.transformer.model.name"] = transformer
+    elif transformer:
         overrides["components.frozen_transformer.model"] = transformer
     workers = shared.choose_workers(jobs, ray, gpu_id)
     options = training.TrainingOptions(

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from spacy.language import Language
 
 from spacy_ensemble.blending.blender import Blender
@@ -80,15 +79,6 @@ def fit_pipeline_blender(nlp: Language, dev: TrainingData) -> Fit | None:
     fit = fit_blender(ballot, Vote.from_sentences(dev.sentences), _WEIGHTINGS, _DECODERS, caution=0)
     pipe.blender = fit.blender
     return fit
-
-
-def with_vectors(nlp: Language, sentences: Sequence[Sentence]) -> TrainingData:
-    """Runs the pipeline's frozen transformer, if it has one, once over the corpus."""
-    transformer = component(nlp, "frozen_transformer")
-    if transformer is None:
-        return TrainingData(sentences)
-    vectors = transformer.vectors([sentence.forms for sentence in sentences], progress=True)
-    return TrainingData(sentences, tensor=vectors.astype(np.float16))
 
 
 def _words_f1(tokenizer: Any, gold: Sequence[Sentence]) -> float:

@@ -13,10 +13,11 @@ from spacy_ensemble.blending.blender import Blender
 from spacy_ensemble.blending.fitting import Fit
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.experiments.assembly import collect_votes, component, with_vectors
+from spacy_ensemble.experiments.assembly import collect_votes, component
 from spacy_ensemble.experiments.corpus_chunks import InputFormat
 from spacy_ensemble.experiments.raw_text import read_raw_text
 from spacy_ensemble.experiments.training import Corpus, TrainingOptions, Workshop, working_folder
+from spacy_ensemble.experiments.vectors import with_vectors
 from spacy_ensemble.files import PathLike
 from spacy_ensemble.pipeline.conll_docs import sentences_of
 from spacy_ensemble.pipeline.corpus import TrainingData

@@ -14,9 +14,10 @@ from tqdm import tqdm
 
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.experiments.assembly import collect_votes, with_vectors
+from spacy_ensemble.experiments.assembly import collect_votes
 from spacy_ensemble.experiments.presets import MEMBERS, PARSERS, components_of
 from spacy_ensemble.experiments.studies.running import Setup, Variant, run_variants
+from spacy_ensemble.experiments.vectors import with_vectors
 from spacy_ensemble.experiments.workers import Workers
 from spacy_ensemble.files import PathLike, refuse_overwrite
 from spacy_ensemble.models import impact

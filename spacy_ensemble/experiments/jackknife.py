@@ -6,7 +6,6 @@ from pathlib import Path
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.evaluation.attachment import score_sentences
-from spacy_ensemble.experiments.assembly import with_vectors
 from spacy_ensemble.experiments.presets import MEMBERS, PARSERS, components_of, language_of
 from spacy_ensemble.experiments.training import TrainingOptions, Workshop, working_folder
 from spacy_ensemble.files import PathLike, replacing, write_json
@@ -39,9 +38,7 @@ def jackknife(
             raise InputError(
                 f"{options.preset} has no member {min(unknown)!r}; choose from {', '.join(known)}"
             )
-        parses = workshop.trainer.jackknife(
-            with_vectors(workshop.nlp, gold), members or known, assignment
-        )
+        parses = workshop.trainer.jackknife(workshop.prepare(gold), members or known, assignment)
         scores = {}
         with replacing(output) as draft:
             for name, sentences in parses.items():

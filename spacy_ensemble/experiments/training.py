@@ -17,7 +17,6 @@ from spacy_ensemble.experiments.assembly import (
     fit_pipeline_blender,
     install_members,
     learn_text_components,
-    with_vectors,
 )
 from spacy_ensemble.experiments.jobs import build_pipeline
 from spacy_ensemble.experiments.presets import (
@@ -28,6 +27,7 @@ from spacy_ensemble.experiments.presets import (
     load_preset,
 )
 from spacy_ensemble.experiments.trainer import StackOn, Trainer
+from spacy_ensemble.experiments.vectors import with_vectors
 from spacy_ensemble.experiments.workers import Workers
 from spacy_ensemble.files import PathLike, refuse_overwrite, replacing, require_replaceable
 from spacy_ensemble.pipeline.corpus import TrainingData
@@ -98,11 +98,13 @@ class Workshop:
             config, folder, options.workers, options.stack_on, start_from=start_from
         )
 
+    def prepare(self, sentences: Sequence[Sentence]) -> TrainingData:
+        return with_vectors(self.nlp, sentences, keep_in=self.trainer.folder)
+
     def assemble(self, corpus: Corpus, members: dict[str, bytes]) -> Fit | None:
         install_members(self.nlp, members)
         learn_text_components(self.nlp, corpus.train, corpus.dev)
-        dev = with_vectors(self.nlp, corpus.dev) if corpus.dev else TrainingData([])
-        return fit_pipeline_blender(self.nlp, dev)
+        return fit_pipeline_blender(self.nlp, self.prepare(corpus.dev))
 
     def save(self, output: PathLike, fit: Fit | None) -> None:
         save_pipeline(self.nlp, output, self.name, fit)
@@ -119,9 +121,7 @@ def train(
     with working_folder(output, [*files, dev, options.start_from], options) as folder:
         corpus = Corpus.read(files, dev, options)
         workshop = Workshop(corpus.lang, options, folder)
-        fit = workshop.assemble(
-            corpus, workshop.trainer.train(with_vectors(workshop.nlp, corpus.train))
-        )
+        fit = workshop.assemble(corpus, workshop.trainer.train(workshop.prepare(corpus.train)))
         workshop.save(output, fit)
     return fit
 
@@ -132,7 +132,7 @@ def train_members(
     """The slow half of `train`, which then finds the members in its `members_folder`."""
     corpus = Corpus.read(files, dev, options)
     workshop = Workshop(corpus.lang, options, Path(folder))
-    workshop.trainer.train(with_vectors(workshop.nlp, corpus.train))
+    workshop.trainer.train(workshop.prepare(corpus.train))
 
 
 @contextmanager

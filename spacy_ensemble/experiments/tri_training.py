@@ -8,7 +8,7 @@ import numpy as np
 from spacy_ensemble.blending.fitting import Fit
 from spacy_ensemble.blending.votes import label_union
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.experiments.assembly import collect_votes, with_vectors
+from spacy_ensemble.experiments.assembly import collect_votes
 from spacy_ensemble.experiments.corpus_chunks import InputFormat
 from spacy_ensemble.experiments.presets import PARSERS, components_of, training_groups
 from spacy_ensemble.experiments.raw_text import read_raw_text
@@ -41,10 +41,10 @@ def tri_train(
             raise InputError(
                 "learning from --raw needs three or more parsers with encoders of their own"
             )
-        treebank = with_vectors(nlp, corpus.train)
+        treebank = workshop.prepare(corpus.train)
         members = trainer.train(treebank)
         workshop.assemble(corpus, members)
-        unannotated = with_vectors(nlp, read_raw_text(nlp, raw, raw_format))
+        unannotated = workshop.prepare(read_raw_text(nlp, raw, raw_format))
         words, ballot = collect_votes(nlp, unannotated)
         names = label_union(ballot.votes.values())
         jobs = []

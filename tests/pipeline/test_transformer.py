@@ -23,11 +23,10 @@ def test_the_transformer_runs_once_and_is_saved_inside(cli, tiny, toy_files, tmp
         lambda self, own, **k: sentences_seen.append(len(own)) or run(self, own),
     )
     options = "--preset", "accurate", "--transformer", tiny, "--epochs", 4, "--jobs", 1, "--json"
-    result = json.loads(
-        cli(
-            "train", toy_files.train, "--dev", toy_files.dev, "-o", tmp_path / "model", *options
-        ).stdout
-    )
+    command = "train", toy_files.train, "--dev", toy_files.dev, *options
+    cli(*command, "--members-only", "-o", tmp_path / "members")
+    assembled = cli(*command, "--members", tmp_path / "members", "-o", tmp_path / "model")
+    result = json.loads(assembled.stdout)
     assert min(scores["las"] for scores in result["members"].values()) > 80
     shutil.rmtree(tiny)
     nlp = spacy.load(tmp_path / "model")
@@ -46,12 +45,7 @@ def test_long_sentences_and_odd_words_get_vectors_whatever_the_batch(tiny):
 
 
 def test_fine_tuning_changes_the_transformer(cli, tiny, toy_files, tmp_path):
-    settings = (
-        "--set",
-        f"components.transformer.model.name={tiny}",
-        "--set",
-        "training.optimizer.learn_rate.peak=0.005",
-    )
+    settings = "--transformer", tiny, "--set", "training.optimizer.learn_rate.peak=0.005"
     options = "--preset", "fine-tuned", *settings, "--epochs", 6, "--json"
     result = json.loads(
         cli(

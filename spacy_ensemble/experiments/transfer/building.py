@@ -13,7 +13,7 @@ from spacy_ensemble.blending.candidates import Truth
 from spacy_ensemble.blending.fitting import attachment_scores
 from spacy_ensemble.blending.votes import Ballot, Vote
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.experiments.assembly import install_members, learn_text_components, with_vectors
+from spacy_ensemble.experiments.assembly import install_members, learn_text_components
 from spacy_ensemble.experiments.jobs import build_pipeline, predict_members
 from spacy_ensemble.experiments.presets import ANY_LANGUAGE, restricted, usable_language
 from spacy_ensemble.experiments.training import (
@@ -34,6 +34,7 @@ from spacy_ensemble.experiments.transfer.strategies import (
     blender_of,
     source_las,
 )
+from spacy_ensemble.experiments.vectors import with_vectors
 from spacy_ensemble.files import PathLike
 from spacy_ensemble.pipeline.corpus import TrainingData
 from spacy_ensemble.pipeline.docbins import read_treebank
@@ -94,7 +95,7 @@ def transfer(
     ) as folder:
         workshop, strategies = open_library(library, language, options, folder)
         tagger = _train_tagger(workshop, [*trees, *tagged]) if target.with_tagger else None
-        sample = with_vectors(workshop.nlp, trees) if trees else TrainingData([])
+        sample = with_vectors(workshop.nlp, trees)
         votes = strategies.source_votes(sample) if trees else None
         expected = {}
         if strategy is None and len(trees) > 2:

@@ -11,7 +11,6 @@ from spacy_ensemble.blending.blender import Blender
 from spacy_ensemble.blending.candidates import Truth
 from spacy_ensemble.blending.votes import Ballot, Vote
 from spacy_ensemble.blending.weightings import GivenWeights
-from spacy_ensemble.experiments.assembly import with_vectors
 from spacy_ensemble.experiments.jobs import Job
 from spacy_ensemble.experiments.trainer import Trainer, is_finished, run_jobs
 from spacy_ensemble.experiments.transfer.similarity import (
@@ -22,6 +21,7 @@ from spacy_ensemble.experiments.transfer.similarity import (
     tag_trigrams,
 )
 from spacy_ensemble.experiments.transfer.sources import Source
+from spacy_ensemble.experiments.vectors import with_vectors
 from spacy_ensemble.pipeline.corpus import TAGS, TrainingData
 from spacy_ensemble.treebank import Sentence
 
