@@ -19,7 +19,8 @@ _PIECES_PER_WORD = 32
 class PretrainedVectors:
     """The mean over `layers` (counted from 1) and over each word's pieces.
 
-    No layers means the middle third, where syntax is strongest. Later layers are never loaded.
+    No layers means the last four of the middle third, where syntax is strongest. Later layers are
+    never loaded.
     """
 
     def __init__(self, name: str, layers: Sequence[int], device: torch.device) -> None:
@@ -35,7 +36,8 @@ class PretrainedVectors:
         try:
             config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
             depth = config.num_hidden_layers
-            self.layers = list(layers) or list(range(depth // 3 + 1, max(1, 2 * depth // 3) + 1))
+            middle_third = range(depth // 3 + 1, max(1, 2 * depth // 3) + 1)
+            self.layers = list(layers or middle_third[-4:])
             if not 1 <= min(self.layers) <= max(self.layers) <= depth:
                 raise InputError(f"it has the layers 1 to {depth}, not {self.layers}")
             config.num_hidden_layers = max(self.layers)
