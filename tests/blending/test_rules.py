@@ -42,6 +42,10 @@ def test_the_first_rule_that_applies_gives_the_rank():
         ranks(text)
 
 
+def test_no_break_spaces_are_spaces():
+    assert ranks('if form == "it" then votes + 1'.replace(" ", "\xa0")) == [0, 0, 2, 2]
+
+
 def test_rules_call_registered_functions():
     register_rule_function("letters")(lambda forms: np.array([len(form) for form in forms]))
     assert ranks("else letters(form)") == [3, 4, 2, 2]

@@ -17,6 +17,7 @@ _LONGEST_LINE = 1000
 _LIST = re.compile(r"list\s+([\w-]+)\s*:?\s*(?:#.*)?")
 _THEN = re.compile(r"""if\s+((?:"[^"]*"|'[^']*'|[^"'])+?)\s+then\s+(.+)""")
 _ELSE = re.compile(r"else\s+(.+)")
+_SPACE_OR_QUOTED = re.compile(r"""\s|("[^"]*"|'[^']*')""")
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: np.add,
     ast.Sub: np.subtract,
@@ -73,6 +74,8 @@ def parse_rules(text: str, source: str) -> dict[str, list[Rule]]:
 
 
 def _parse(text: str, where: str) -> ast.expr:
+    # Rules copied from a page may have no-break spaces, which Python refuses.
+    text = _SPACE_OR_QUOTED.sub(lambda match: match[1] or " ", text)
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text.strip(), mode="eval").body
