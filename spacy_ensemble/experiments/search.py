@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -53,6 +53,10 @@ class _Problem:
     accuracy: np.ndarray
     decoders: Sequence[str]
 
+    @property
+    def folds(self) -> range:
+        return range(self.fold_of_word.max() + 1)
+
 
 def search_files(
     gold: PathLike,
@@ -88,54 +92,40 @@ def search(
     folds = np.array(assign_folds(len(ballot.lengths), min(_FOLDS, max(2, len(ballot.lengths)))))
     accuracy = member_accuracy(Candidates.of(ballot), gold)
     problem = _Problem(ballot, gold, folds.repeat(ballot.lengths), accuracy, decoders)
-    members = len(ballot.votes)
-    if members > MOST_FOR_ALL_SUBSETS:
-        tasks = product(weightings, [None, *range(folds.max() + 1)])
-        found = list(workers.map(_select_forward, tasks, problem))
-        by_fold = [
-            [c for fold, own in found if fold == held for c in own]
-            for held in range(folds.max() + 1)
-        ]
-        ranking = [c for fold, own in found if fold is None for c in own]
-        return _result(
-            ranking, by_fold, len(gold), len({c.members for c in ranking}), "forward selection"
-        )
-    if decode_all or 2**members <= _BEST_DECODED:
-        shortlists = [[range(1, 2**members)] * (folds.max() + 2)] * len(weightings)
+    if len(ballot.votes) > MOST_FOR_ALL_SUBSETS:
+        return _search_forward(problem, weightings, workers)
+    return _search_all(problem, weightings, workers, decode_all)
+
+
+def _search_forward(problem: _Problem, weightings: Sequence[str], workers: Workers) -> SearchResult:
+    found: dict[int | None, list[Combination]] = {fold: [] for fold in (None, *problem.folds)}
+    for without_fold, tried in workers.map(_select_forward, product(weightings, found), problem):
+        found[without_fold] += tried
+    ranking = found.pop(None)
+    subsets = len({combination.members for combination in ranking})
+    return _result(ranking, list(found.values()), len(problem.gold), subsets, "forward selection")
+
+
+def _search_all(
+    problem: _Problem, weightings: Sequence[str], workers: Workers, decode_all: bool
+) -> SearchResult:
+    subsets = range(1, 2 ** len(problem.accuracy))
+    if decode_all or len(subsets) < _BEST_DECODED:
+        lists = [[subsets] * (len(problem.folds) + 1)] * len(weightings)
     else:
-        shortlists = list(workers.map(_shortlist, weightings, problem))
-    wanted = [
-        (w, subset)
-        for w, lists in zip(weightings, shortlists, strict=True)
-        for subset in sorted(set().union(*lists))
-    ]
-    batches = [
-        wanted[start : start + _SUBSETS_PER_TASK]
-        for start in range(0, len(wanted), _SUBSETS_PER_TASK)
-    ]
-    decoded = dict(
-        zip(
-            wanted,
-            (own for batch in workers.map(_decode_batch, batches, problem) for own in batch),
-            strict=True,
-        )
-    )
+        lists = list(workers.map(_shortlist, weightings, problem))
+    shortlists = dict(zip(weightings, lists, strict=True))
+    wanted = [(w, subset) for w in weightings for subset in sorted(set().union(*shortlists[w]))]
+    starts = range(0, len(wanted), _SUBSETS_PER_TASK)
+    batches = (wanted[start : start + _SUBSETS_PER_TASK] for start in starts)
+    results = chain.from_iterable(workers.map(_decode_batch, batches, problem))
+    decoded = dict(zip(wanted, results, strict=True))
     by_fold = [
-        [
-            c
-            for w, lists in zip(weightings, shortlists, strict=True)
-            for subset in lists[fold]
-            for c in decoded[w, subset]
-        ]
-        for fold in range(folds.max() + 1)
+        [c for w in weightings for subset in shortlists[w][fold] for c in decoded[w, subset]]
+        for fold in problem.folds
     ]
-    return _result(
-        [c for own in decoded.values() for c in own],
-        by_fold,
-        len(gold),
-        2**members - 1,
-        "all subsets",
-    )
+    ranking = list(chain.from_iterable(decoded.values()))
+    return _result(ranking, by_fold, len(problem.gold), len(subsets), "all subsets")
 
 
 def _result(
