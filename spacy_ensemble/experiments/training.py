@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -158,6 +159,10 @@ def working_folder(
 def save_pipeline(nlp: Language, output: PathLike, name: str, fit: Fit | None) -> None:
     nlp.meta["name"] = name
     nlp.meta["version"] = "1.0.0"
+    if components_of(nlp.config, ["frozen_transformer"]):
+        # `spacy package` finds the plugin by itself, but not its extra.
+        needed = f"spacy-ensemble[transformers]>={version('spacy-ensemble')}"
+        nlp.meta["requirements"] = sorted({*nlp.meta.get("requirements", ()), needed})
     if fit is not None:
         scores = (fit.members | fit.blends)[fit.choice]
         nlp.meta["performance"] = {f"dep_{key}": score / 100 for key, score in scores.items()}

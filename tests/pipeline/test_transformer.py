@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import spacy
 import torch
+from spacy.cli.package import get_meta
 from toy import toy_treebank
 
 from spacy_ensemble.models.pretrained import PretrainedVectors
@@ -30,6 +31,8 @@ def test_the_transformer_runs_once_and_is_saved_inside(cli, tiny, toy_files, tmp
     assert min(scores["las"] for scores in result["members"].values()) > 80
     shutil.rmtree(tiny)
     nlp = spacy.load(tmp_path / "model")
+    packaged = get_meta(tmp_path / "model", nlp.meta)["requirements"]
+    assert any(name.startswith("spacy-ensemble[transformers]") for name in packaged)
     copy = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
     docs = list(copy.pipe(["", "I saw  the man. The dog likes the cats.", " "]))
     assert [sent.root.text for sent in docs[1].sents] == ["saw", "likes"]
