@@ -126,6 +126,13 @@ def commands(folder, gold, model, *parses):
         for file, source in zip([trees, *files], [gold, *parses], strict=True):
             write_sentences(up_to(words, cycle(read_sentences(source))), file)
         parsed, out = folder / "parsed.conllu", folder / "out"
+        # The same trees stand in for another language's, and a hundredth of them is the sample.
+        source, sample = folder / "source/de_x-ud-train.conllu", folder / "en_x-ud-sample.conllu"
+        write_sentences(read_sentences(trees), source)
+        write_sentences(up_to(max(200, words // 100), read_sentences(trees)), sample)
+        once, trained = ("--epochs", 1, "--jobs", 1), ("-o", folder / "model")
+        library = "--source", source.parent, "--cache", folder / "cache", "--jobs", 1
+        one_variant = "--only", "biaffine", "--seeds", 1, "--members", folder / "members"
         lines = [
             ("parse", model, trees, "--votes", "--jobs", 1, "-o", parsed),
             ("evaluate", trees, parsed),
@@ -137,7 +144,11 @@ def commands(folder, gold, model, *parses):
             ("report", trees, *files, "-o", out),
             ("review", parsed, "-o", out),
             ("impact", model, trees, "-o", out),
-            ("train", trees, "--epochs", 1, "--jobs", 1, "-o", folder / "model"),
+            ("train", trees, *once, *trained),
+            ("distill", model, trees, "--epochs", 1, *trained),
+            ("jackknife", trees, "--member", "graph_parser", "--folds", 2, *once, *trained),
+            ("study", "families", trees, trees, *one_variant, *once),
+            ("transfer", "--sample", sample, *library, *trained),
         ]
         for line in lines:
             seconds, megabytes = command(*line, cpu_time=True)
