@@ -1,15 +1,20 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import settings
 from toy import QUICK, toy_treebank
 from typer.testing import CliRunner
 
 from spacy_ensemble.treebank import write_sentences
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
@@ -50,6 +55,14 @@ def toy_model(cli, toy_files, tmp_path_factory):
     folder = tmp_path_factory.mktemp("model") / "toy"
     cli("train", toy_files.train, "--dev", toy_files.dev, "-o", folder, *QUICK)
     return folder
+
+
+@pytest.fixture(scope="session")
+def format_1_model(tmp_path_factory):
+    """A small `ensemble` for the toy language, as release 0.1.0 saved it."""
+    folder = tmp_path_factory.mktemp("format-1")
+    shutil.unpack_archive(Path(__file__).parent / "formats/1/pipeline.tar.xz", folder)
+    return folder / "pipeline"
 
 
 @pytest.fixture(scope="session")
