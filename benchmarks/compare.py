@@ -21,8 +21,8 @@ from systems import SpacyPipeline, make_system, run  # noqa: E402
 
 from spacy_ensemble.cli.console import table  # noqa: E402
 from spacy_ensemble.evaluation.files import evaluate, score_systems  # noqa: E402
-from spacy_ensemble.experiments.presets import language_of  # noqa: E402
-from spacy_ensemble.models.export import Exportable  # noqa: E402
+from spacy_ensemble.experiments.training.presets import language_of  # noqa: E402
+from spacy_ensemble.models.onnx.tracing import Exportable  # noqa: E402
 from spacy_ensemble.treebank import read_trees  # noqa: E402
 
 SYSTEMS = ["spacy", "ensemble", "accurate", "fast", "udpipe", "stanza"]

@@ -4,7 +4,7 @@ import gzip
 import io
 import json
 import os
-import shutil
+import re
 import sys
 import tempfile
 import zlib
@@ -19,7 +19,7 @@ PathLike = str | os.PathLike[str]
 
 FORMAT_VERSION = 1
 STANDARD_STREAM = "-"
-_MANIFEST = ".contents.json"
+_DESCRIPTOR = re.compile(r"/dev/std(in|out|err)|/(dev|proc/\w+)/fd/\d+")
 
 
 @contextmanager
@@ -46,47 +46,31 @@ def require_utf8(text: str, path: PathLike, first_line: int) -> None:
         raise InputError(f"{path}:{line}: not UTF-8; save the file as UTF-8") from None
 
 
-def refuse_overwrite(output: PathLike | None, inputs: Iterable[PathLike]) -> None:
-    """Raise if writing `output` would replace one of `inputs` or a folder that holds one."""
-    if output is None or not os.path.exists(output):
-        return
-    for path in filter(os.path.exists, inputs):
-        if os.path.samefile(output, path) or Path(output).resolve() in Path(path).resolve().parents:
-            raise InputError(f"{output}: the output would overwrite the input {path}")
+def as_paths(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
+    """One path or several, as a list."""
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
+def is_stream(path: PathLike) -> bool:
+    """Whether it is `-`, a pipe, a device or an open descriptor such as /dev/stdout."""
+    if str(path) == STANDARD_STREAM or _DESCRIPTOR.fullmatch(os.path.abspath(path)):
+        return True
+    return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
 
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a scratch path whose file or folder takes the name `path` only on success."""
+    """Yield a scratch file that takes the name `path` on success. Results use `outputs.claim`."""
     target = Path(path).resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".unfinished-") as scratch:
-        draft = Path(scratch, "new", target.name)
-        draft.parent.mkdir()
-        yield draft
-        if draft.is_dir():
-            write_json(_contents(draft), draft / _MANIFEST)
-            if target.is_dir():
-                shutil.move(target, Path(scratch, "old"))
+        yield (draft := Path(scratch, target.name))
         os.replace(draft, target)
 
 
-def require_replaceable(folder: PathLike) -> None:
-    """Raise unless `folder` is new, empty, or holds only what `replacing` wrote there."""
-    path = Path(folder)
-    manifest = path / _MANIFEST
-    ours = json.loads(manifest.read_bytes()) if manifest.is_file() else []
-    if path.is_file() or set(_contents(path)) - {_MANIFEST, *ours}:
-        raise InputError(f"{folder}: holds other files; choose a new or empty folder")
-
-
-def _contents(folder: Path) -> list[str]:
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*"))
-
-
 @contextmanager
-def write_text(path: PathLike | None) -> Iterator[TextIO]:
-    """Write UTF-8 to standard output, or to a file that appears only when it is whole."""
+def text_writer(path: PathLike | None) -> Iterator[TextIO]:
+    """Write UTF-8 to standard output, to a stream, or to a file that appears only when whole."""
     if path is None or str(path) == STANDARD_STREAM:
         stdout = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8", newline="\n")
         try:
@@ -95,16 +79,15 @@ def write_text(path: PathLike | None) -> Iterator[TextIO]:
             stdout.detach()
         return
     opener: Any = gzip.open if str(path).endswith(".gz") else open
-    is_device = os.path.exists(path) and not os.path.isfile(path)
     with (
-        nullcontext(path) if is_device else replacing(path) as draft,
-        opener(draft, "wt", encoding="utf-8", newline="\n") as stream,
+        nullcontext(path) if is_stream(path) else replacing(path) as draft,
+        opener(draft, "at", encoding="utf-8", newline="\n") as stream,  # keeps what `>>` leads to
     ):
         yield stream
 
 
 def write_json(value: Any, path: PathLike) -> None:
-    with write_text(path) as stream:
+    with text_writer(path) as stream:
         json.dump(value, stream, indent=2)
 
 
@@ -149,3 +132,15 @@ def _checksum(arrays: dict[str, Any]) -> int:
     for name in sorted(arrays):
         checksum = zlib.crc32(arrays[name], checksum)
     return checksum
+
+
+write_text = text_writer
+
+
+def refuse_overwrite(output: PathLike | None, inputs: Iterable[PathLike]) -> None:
+    """Raise if writing `output` would replace one of `inputs` or a folder that holds one."""
+    if output is None or not os.path.exists(output):
+        return
+    for path in filter(os.path.exists, inputs):
+        if os.path.samefile(output, path) or Path(output).resolve() in Path(path).resolve().parents:
+            raise InputError(f"{output}: the output would overwrite the input {path}")

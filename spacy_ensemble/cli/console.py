@@ -11,18 +11,22 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.files import write_text
+from spacy_ensemble.files import text_writer
 
 if TYPE_CHECKING:
     from spacy_ensemble.blending.fitting import Fit
 
 Gold = Annotated[Path, typer.Argument(help="CoNLL-U or CoNLL-X with gold trees.")]
 Parses = Annotated[list[Path], typer.Argument(help="One CoNLL file for each parser.")]
+# Outputs stay text, since a Path would drop the slash of `-o new/`.
 Output = Annotated[
-    Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")
+    str | None, typer.Option("--output", "-o", help="Write here, not to standard output.")
 ]
-OutputFolder = Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")]
-OutputPage = Annotated[Path, typer.Option("--output", "-o", help="The HTML file to write.")]
+OutputFolder = Annotated[str, typer.Option("--output", "-o", help="The folder to write.")]
+OutputPage = Annotated[str, typer.Option("--output", "-o", help="The HTML file to write.")]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace an output that was edited or is something else.")
+]
 WithMembers = Annotated[
     bool, typer.Option("--members", help="Score the members that --votes recorded, too.")
 ]
@@ -64,7 +68,7 @@ def say(message: str) -> None:
 
 
 def show(text: str) -> None:
-    with write_text(None) as stdout:
+    with text_writer(None) as stdout:
         print(text, file=stdout)
 
 

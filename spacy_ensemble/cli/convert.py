@@ -12,6 +12,6 @@ def convert(
     sentences_per_doc: Annotated[int, Option("--sentences-per-doc", "-n", min=1)] = 10,
 ) -> None:
     """Convert CoNLL to .spacy, or back with nothing lost. The output's ending decides."""
-    from spacy_ensemble.pipeline import docbins
+    from spacy_ensemble.pipeline.docs import docbins
 
     docbins.convert(source, output, sentences_per_doc)

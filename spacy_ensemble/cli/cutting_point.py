@@ -27,7 +27,7 @@ def cutting_point(
     as_json: AsJson = False,
 ) -> None:
     """Plot monolingual against cross-lingual LAS, to decide how much to annotate."""
-    from spacy_ensemble.experiments.training import TrainingOptions
+    from spacy_ensemble.experiments.training.workshop import TrainingOptions
     from spacy_ensemble.experiments.transfer import cutting_point as measuring
     from spacy_ensemble.experiments.transfer.building import SourceLibrary
     from spacy_ensemble.reports.cutting_point import write_cutting_point_page

@@ -23,8 +23,8 @@ def distill(
     as_json: AsJson = False,
 ) -> None:
     """Teach one small, fast parser an ensemble's probabilities."""
-    from spacy_ensemble.experiments import distillation
-    from spacy_ensemble.experiments.training import TrainingOptions
+    from spacy_ensemble.experiments.training import distillation
+    from spacy_ensemble.experiments.training.workshop import TrainingOptions
 
     overrides = shared.config_overrides(settings, epochs, seed)
     options = TrainingOptions(

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from spacy_ensemble.cli.console import OutputFolder, say
+from spacy_ensemble.cli.console import Force, OutputFolder, say
 
 
 def fetch(
@@ -12,9 +12,11 @@ def fetch(
         str, Option(help="The git URL that names are added to.")
     ] = "https://github.com/UniversalDependencies",
     tag: Annotated[str, Option(help="The release to fetch.")] = "r2.15",
+    force: Force = False,
 ) -> None:
     """Copy or download a UD treebank as train, dev and test files."""
     from spacy_ensemble.experiments import fetching
 
-    sizes = fetching.fetch(treebank, output, repositories, tag)["sentences"]
+    summary = fetching.fetch(treebank, output, repositories=repositories, tag=tag, force=force)
+    sizes = summary["sentences"]
     say("Sentences: " + ", ".join(f"{count:,} {part}" for part, count in sizes.items()))

@@ -27,8 +27,8 @@ def jackknife(
     as_json: AsJson = False,
 ) -> None:
     """Parse a treebank fold by fold with members trained on the rest. A killed run resumes."""
-    from spacy_ensemble.experiments.jackknife import jackknife as run
-    from spacy_ensemble.experiments.training import TrainingOptions
+    from spacy_ensemble.experiments.training.jackknife import jackknife as run
+    from spacy_ensemble.experiments.training.workshop import TrainingOptions
 
     overrides = shared.config_overrides(settings, epochs, seed)
     options = TrainingOptions(

@@ -22,7 +22,7 @@ def parse(
     gpu_id: shared.GpuId = -1,
 ) -> None:
     """Parse text, or the words of a CoNLL file, to CoNLL-U. A killed run resumes."""
-    from spacy_ensemble.experiments.parsing import parse_files
+    from spacy_ensemble.experiments.parsing.corpus import parse_files
     from spacy_ensemble.treebank.annotations import OutputOptions
 
     options = OutputOptions(

@@ -35,7 +35,7 @@ def study(
 ) -> None:
     """Compare parser designs or annotation schemes on a treebank, and write a table."""
     from spacy_ensemble.experiments.studies import designs, running, schemes
-    from spacy_ensemble.pipeline.docbins import read_treebank
+    from spacy_ensemble.pipeline.docs.docbins import read_treebank
     from spacy_ensemble.schemes import SCHEME_NAMES
 
     refuse_overwrite(output, [treebank, test])

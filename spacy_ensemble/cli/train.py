@@ -40,7 +40,8 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a pipeline on a treebank. `fast` is distilled; with --raw, others tri-train."""
-    from spacy_ensemble.experiments import distillation, training, tri_training
+    from spacy_ensemble.experiments.training import distillation, tri_training
+    from spacy_ensemble.experiments.training import workshop as training
 
     overrides = shared.config_overrides(settings, epochs, seed)
     if transformer and preset == "fine-tuned":

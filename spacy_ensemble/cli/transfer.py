@@ -35,7 +35,7 @@ def transfer(
     as_json: AsJson = False,
 ) -> None:
     """Build a parser for a language with few trees or none, from other languages' treebanks."""
-    from spacy_ensemble.experiments.training import TrainingOptions
+    from spacy_ensemble.experiments.training.workshop import TrainingOptions
     from spacy_ensemble.experiments.transfer import building
 
     overrides = shared.config_overrides(settings, None, seed)

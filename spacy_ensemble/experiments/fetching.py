@@ -1,5 +1,6 @@
 """Finds a treebank's files in a local folder or in a git repository."""
 
+import logging
 import os
 import re
 import subprocess
@@ -8,25 +9,36 @@ from itertools import chain
 from pathlib import Path
 
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.files import (
-    PathLike,
-    refuse_overwrite,
-    replacing,
-    require_replaceable,
-    write_json,
-)
+from spacy_ensemble.files import PathLike, write_json
+from spacy_ensemble.outputs import claim
 from spacy_ensemble.treebank import Sentence, read_trees, write_sentences
 from spacy_ensemble.treebank.folders import SUMMARY_FILE, conll_files, language_code
 from spacy_ensemble.treebank.partitions import hold_out
 
+logger = logging.getLogger(__name__)
 
-def fetch(treebank: str, output: PathLike, repositories: str, tag: str) -> dict:
+
+def fetch(
+    treebank: str, output: PathLike, *, repositories: str, tag: str, force: bool = False
+) -> dict:
     """Write `train.conllu`, `dev.conllu` and `test.conllu`; a missing part is cut from the first.
 
     `treebank` is a folder, or a name such as `UD_Turkish-IMST`. Returns the language and sizes.
     """
-    refuse_overwrite(output, [treebank])
-    require_replaceable(output)
+    with claim(output, "fetched treebank", inputs=[treebank], force=force, folder=True) as place:
+        code, parts = _read_parts(treebank, repositories, tag)
+        summary = {"lang": code, "sentences": {part: len(own) for part, own in parts.items()}}
+        with place.draft() as draft:
+            for part, sentences in parts.items():
+                if sentences:
+                    write_sentences(sentences, draft / f"{part}.conllu")
+            write_json(summary, draft / SUMMARY_FILE)
+    return summary
+
+
+def _read_parts(
+    treebank: str, repositories: str, tag: str
+) -> tuple[str | None, dict[str, list[Sentence]]]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = (
             Path(treebank)
@@ -42,17 +54,12 @@ def fetch(treebank: str, output: PathLike, repositories: str, tag: str) -> dict:
         parts: dict[str, list[Sentence]] = {
             part: list(chain(*map(read_trees, own))) for part, own in files.items()
         }
+    if not parts["train"]:
+        logger.warning("%s has no training file, so it can only be scored on", treebank)
     for part in ("test", "dev"):
         if parts["train"] and not parts[part]:
             parts["train"], parts[part] = hold_out(parts["train"])
-    code = language_code(found[0])
-    summary = {"lang": code, "sentences": {part: len(own) for part, own in parts.items()}}
-    with replacing(output) as draft:
-        for part, sentences in parts.items():
-            if sentences:
-                write_sentences(sentences, draft / f"{part}.conllu")
-        write_json(summary, draft / SUMMARY_FILE)
-    return summary
+    return language_code(found[0]), parts
 
 
 def _clone(name: str, repositories: str, tag: str, scratch: str) -> Path:

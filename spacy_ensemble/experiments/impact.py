@@ -14,21 +14,21 @@ from tqdm import tqdm
 
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.experiments.assembly import collect_votes
-from spacy_ensemble.experiments.presets import MEMBERS, PARSERS, components_of
 from spacy_ensemble.experiments.studies.running import Setup, Variant, run_variants
-from spacy_ensemble.experiments.vectors import with_vectors
+from spacy_ensemble.experiments.training.assembly import collect_votes
+from spacy_ensemble.experiments.training.presets import MEMBERS, PARSERS, components_of
+from spacy_ensemble.experiments.training.vectors import with_vectors
 from spacy_ensemble.experiments.workers import Workers
 from spacy_ensemble.files import PathLike, refuse_overwrite
-from spacy_ensemble.models import impact
-from spacy_ensemble.models.graph import GraphHead
+from spacy_ensemble.models.analysis import impact
+from spacy_ensemble.models.heads.graph import GraphHead
+from spacy_ensemble.models.heads.transition import TransitionHead
 from spacy_ensemble.models.network import NeuralNetwork
-from spacy_ensemble.models.transition import TransitionHead
-from spacy_ensemble.pipeline.docbins import read_treebank
-from spacy_ensemble.pipeline.encoder_model import encoder_inputs
-from spacy_ensemble.pipeline.loading import load_pipeline
-from spacy_ensemble.pipeline.shim import one_thread
-from spacy_ensemble.pipeline.words import Words
+from spacy_ensemble.pipeline.adapters.encoder import encoder_inputs
+from spacy_ensemble.pipeline.adapters.shim import one_thread
+from spacy_ensemble.pipeline.docs.docbins import read_treebank
+from spacy_ensemble.pipeline.docs.words import Words
+from spacy_ensemble.pipeline.loading import load
 from spacy_ensemble.reports.impact import write_impact_page
 from spacy_ensemble.treebank import Sentence
 
@@ -57,7 +57,7 @@ def write_impact(
     """Write the page, and return its figures."""
     refuse_overwrite(output, [gold, *([ablation.train] if ablation else [])])
     sample = _sample(gold, sentences)
-    nlp = load_pipeline(model)
+    nlp = load(model)
     names = components_of(nlp.config, MEMBERS)
     member = member or next(iter(components_of(nlp.config, PARSERS) or names), "")
     if member not in names or not isinstance(nlp.get_pipe(member).network, NeuralNetwork):

@@ -5,8 +5,8 @@ from torch import nn
 from torch.nn import functional
 
 from spacy_ensemble.models.arc_layout import DISTANCES, IMPOSSIBLE, distance_table
-from spacy_ensemble.models.export import derived
 from spacy_ensemble.models.inputs import Inputs, Targets, tensor, unpad
+from spacy_ensemble.models.onnx.tracing import derived
 
 _PAIRS_AT_ONCE = 50_000
 _EXCLUDED = -1e4

@@ -9,9 +9,9 @@ from numba import njit
 from torch import nn
 from torch.nn import functional
 
-from spacy_ensemble.models.export import Exportable, Symbol
 from spacy_ensemble.models.inputs import Inputs, tensor, unpad
-from spacy_ensemble.models.int8 import int8_bilstm, int8_linear
+from spacy_ensemble.models.onnx.int8 import int8_bilstm, int8_linear
+from spacy_ensemble.models.onnx.tracing import Exportable, Symbol
 
 _EPSILON = 1e-5
 

@@ -9,9 +9,16 @@ import torch
 from torch import nn
 
 from spacy_ensemble.blending.votes import Vote
-from spacy_ensemble.models.encoder import Encoder
-from spacy_ensemble.models.export import Exportable
-from spacy_ensemble.models.graph import GraphHead, GraphSettings
+from spacy_ensemble.models.encoding.encoder import Encoder
+from spacy_ensemble.models.encoding.substitution import Substitution
+from spacy_ensemble.models.heads.graph import GraphHead, GraphSettings
+from spacy_ensemble.models.heads.tagging import (
+    ComposedClassifier,
+    SupertagHead,
+    SupertagSettings,
+    tag_parts,
+)
+from spacy_ensemble.models.heads.transition import TransitionHead, TransitionSettings
 from spacy_ensemble.models.inputs import (
     WORDS_PER_BUCKET,
     Inputs,
@@ -21,14 +28,7 @@ from spacy_ensemble.models.inputs import (
     tensor,
 )
 from spacy_ensemble.models.layers import Projection
-from spacy_ensemble.models.substitution import Substitution
-from spacy_ensemble.models.tagging import (
-    ComposedClassifier,
-    SupertagHead,
-    SupertagSettings,
-    tag_parts,
-)
-from spacy_ensemble.models.transition import TransitionHead, TransitionSettings
+from spacy_ensemble.models.onnx.tracing import Exportable
 
 HeadSettings = GraphSettings | TransitionSettings | SupertagSettings
 

@@ -8,16 +8,16 @@ from thinc.api import Model
 
 from spacy_ensemble.decoding import DECODERS
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.models.encoder import EncoderSettings
-from spacy_ensemble.models.graph import GraphSettings
-from spacy_ensemble.models.impact import POSITIONS
-from spacy_ensemble.models.linear import LinearSettings
-from spacy_ensemble.models.linear_graph import LinearGraphNetwork
-from spacy_ensemble.models.linear_transition import LinearTransitionNetwork
-from spacy_ensemble.models.tagging import SupertagSettings
-from spacy_ensemble.models.transition import TransitionSettings
-from spacy_ensemble.pipeline.encoder_model import encoder_model
-from spacy_ensemble.pipeline.member_model import linear_model, neural_model
+from spacy_ensemble.models.analysis.impact import POSITIONS
+from spacy_ensemble.models.encoding.encoder import EncoderSettings
+from spacy_ensemble.models.heads.graph import GraphSettings
+from spacy_ensemble.models.heads.tagging import SupertagSettings
+from spacy_ensemble.models.heads.transition import TransitionSettings
+from spacy_ensemble.models.linear.graph import LinearGraphNetwork
+from spacy_ensemble.models.linear.templates import LinearSettings
+from spacy_ensemble.models.linear.transition import LinearTransitionNetwork
+from spacy_ensemble.pipeline.adapters.encoder import encoder_model
+from spacy_ensemble.pipeline.adapters.member import linear_model, neural_model
 from spacy_ensemble.transitions.features import FEATURE_SETS
 
 

@@ -13,15 +13,15 @@ from spacy.tokens import Doc, Token
 
 from spacy_ensemble.blending.votes import SOMEWHERE_LEFT, SOMEWHERE_RIGHT, Vote
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.pipeline.trees import DOC_ROOT_LABEL, vote_from_tokens
-from spacy_ensemble.pipeline.vote_store import (
+from spacy_ensemble.pipeline.docs.trees import DOC_ROOT_LABEL, vote_from_tokens
+from spacy_ensemble.pipeline.docs.votes import (
     load_votes,
     mark_blended,
     store_vote,
     stored_entries,
     stored_members,
 )
-from spacy_ensemble.pipeline.words import Words
+from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.text.sentences import START
 from spacy_ensemble.treebank import NO_HEAD, ROOT_LABEL
 

@@ -5,20 +5,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span, Token
 
-EXTENSION = "._."
-CONFIDENCE = "arc_confidence"
-SUPERTAG = "supertag"
-UD_FORMS = "ud_forms"
-FUSED_WORDS = "fused_words"
-CONTINUES_TOKEN = "continues_token"
-
-
-def key_of(token: Token, name: str) -> tuple[str, str, int, int]:
-    """spaCy moves keys of this shape along in `Span.as_doc` and `Doc.from_docs`.
-
-    The end is part of the key, so a merged or split token does not inherit a value.
-    """
-    return EXTENSION, name, token.idx, token.idx + len(token)
+from spacy_ensemble.pipeline.docs.keys import CONFIDENCE, SUPERTAG, UD_FORMS, key_of
 
 
 def _get(name: str, token: Token) -> Any:

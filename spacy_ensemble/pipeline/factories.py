@@ -27,7 +27,7 @@ def _use_ud_noun_chunks(nlp: Language) -> None:
 
 
 def make_parser(nlp: Language, name: str, model: Model, set_tags: bool, scheme: str | None) -> Any:
-    from spacy_ensemble.pipeline.parser import Parser
+    from spacy_ensemble.pipeline.components.parser import Parser
 
     _use_ud_noun_chunks(nlp)
     return Parser(nlp, model, name, set_tags=set_tags, scheme=scheme)
@@ -56,7 +56,7 @@ for _factory, _architecture in (("graph_parser", "Graph"), ("transition_parser",
 def make_supertagger(
     nlp: Language, name: str, model: Model, set_tags: bool, supertag_model: int
 ) -> Any:
-    from spacy_ensemble.pipeline.supertagger import Supertagger
+    from spacy_ensemble.pipeline.components.supertagger import Supertagger
 
     return Supertagger(nlp, model, name, set_tags=set_tags, supertag_model=supertag_model)
 
@@ -74,7 +74,7 @@ def make_blender(
     decoder: str,
     blender: str | None,
 ) -> Any:
-    from spacy_ensemble.pipeline.blender import EnsembleBlender
+    from spacy_ensemble.pipeline.components.blender import EnsembleBlender
 
     _use_ud_noun_chunks(nlp)
     if isinstance(weights, dict):
@@ -86,7 +86,7 @@ def make_blender(
 
 @Language.factory("pipeline_parser", assigns=_PARSE)
 def make_pipeline_parser(nlp: Language, name: str, model: str) -> Any:
-    from spacy_ensemble.pipeline.pipeline_parser import PipelineParser
+    from spacy_ensemble.pipeline.components.pipeline_parser import PipelineParser
 
     _use_ud_noun_chunks(nlp)
     return PipelineParser(nlp, name, model)
@@ -94,21 +94,21 @@ def make_pipeline_parser(nlp: Language, name: str, model: str) -> Any:
 
 @Language.factory("arc_recorder", requires=["token.dep"], default_config={"clear": True})
 def make_arc_recorder(nlp: Language, name: str, clear: bool) -> Any:
-    from spacy_ensemble.pipeline.arc_recorder import ArcRecorder
+    from spacy_ensemble.pipeline.components.arc_recorder import ArcRecorder
 
     return ArcRecorder(name, clear)
 
 
 @Language.factory("treebank_lemmatizer", assigns=["token.lemma"])
 def make_lemmatizer(nlp: Language, name: str) -> Any:
-    from spacy_ensemble.pipeline.lemmatizer import TreebankLemmatizer
+    from spacy_ensemble.pipeline.components.lemmatizer import TreebankLemmatizer
 
     return TreebankLemmatizer(name)
 
 
 @Language.factory("shared_encoder", assigns=["doc.tensor"], default_config={"model": _ENCODER})
 def make_shared_encoder(nlp: Language, name: str, model: Model) -> Any:
-    from spacy_ensemble.pipeline.shared_encoder import SharedEncoder
+    from spacy_ensemble.pipeline.components.shared_encoder import SharedEncoder
 
     return SharedEncoder(nlp.vocab, model, name)
 
@@ -119,6 +119,6 @@ def make_shared_encoder(nlp: Language, name: str, model: Model) -> Any:
     default_config={"model": "FacebookAI/xlm-roberta-base", "layers": []},
 )
 def make_frozen_transformer(nlp: Language, name: str, model: str, layers: list[int]) -> Any:
-    from spacy_ensemble.pipeline.transformer import FrozenTransformer
+    from spacy_ensemble.pipeline.components.transformer import FrozenTransformer
 
     return FrozenTransformer(name, model, layers)

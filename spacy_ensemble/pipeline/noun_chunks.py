@@ -1,4 +1,4 @@
-"""Noun chunks for UD trees, in any language."""
+"""Noun chunks for UD trees, in any language. Pickled Docs name this module, so it stays here."""
 
 from collections.abc import Callable, Iterator
 

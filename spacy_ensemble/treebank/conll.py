@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import TextIO
 
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.files import PathLike, open_text, require_utf8, write_text
+from spacy_ensemble.files import PathLike, open_text, require_utf8, text_writer
 from spacy_ensemble.treebank.sentence import BLANK, NO_HEAD, WIDTH, Column, Sentence
 from spacy_ensemble.treebank.topology import find_fault
 
@@ -95,7 +95,7 @@ def require_tree(sentence: Sentence, *, partial: bool = False) -> None:
 
 def write_sentences(sentences: Iterable[Sentence], path: PathLike | None = None) -> None:
     """Write CoNLL-U to `path`, or to standard output."""
-    with write_text(path) as stream:
+    with text_writer(path) as stream:
         stream.writelines(map(Sentence.to_conllu, sentences))
 
 

@@ -7,7 +7,8 @@ import sys
 import pytest
 from toy import rows, text_of, toy_treebank, with_errors
 
-from spacy_ensemble.experiments import corpus_chunks, parsing
+from spacy_ensemble.experiments.parsing import chunks as corpus_chunks
+from spacy_ensemble.experiments.parsing import corpus as parsing
 from spacy_ensemble.treebank import Column, Sentence, read_sentences, write_sentences
 
 

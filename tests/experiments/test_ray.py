@@ -5,7 +5,8 @@ import signal
 
 import pytest
 
-from spacy_ensemble.experiments import corpus_chunks, parsing
+from spacy_ensemble.experiments.parsing import chunks as corpus_chunks
+from spacy_ensemble.experiments.parsing import corpus as parsing
 
 pytestmark = pytest.mark.slow
 # Ray reads these when it is imported. They keep it on the loopback address, reporting to nobody.
@@ -33,7 +34,7 @@ def test_parsing_equals_the_local_run_though_a_worker_is_killed(
     local = cli("parse", toy_model, toy_files.test, "--jobs", 1).stdout
 
     def dying_once(shared, chunk):
-        from spacy_ensemble.experiments.parsing import _parse_to_text
+        from spacy_ensemble.experiments.parsing.corpus import _parse_to_text
 
         (tmp_path / f"node-{ray.get_runtime_context().get_node_id()}").touch()
         if chunk[0].line > 100 and not (tmp_path / "killed").exists():

@@ -5,8 +5,8 @@ import pytest
 import spacy
 from toy import QUICK, text_of, toy_treebank
 
-from spacy_ensemble.experiments import trainer
-from spacy_ensemble.experiments.presets import language_of
+from spacy_ensemble.experiments.training import trainer
+from spacy_ensemble.experiments.training.presets import language_of
 from spacy_ensemble.treebank import NO_HEAD, Column, read_sentences, write_sentences
 
 BRIEF = ["--epochs", "1", "--jobs", "1"]

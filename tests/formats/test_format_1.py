@@ -1,4 +1,4 @@
-"""What release 0.1.0 stored still opens whole. The files in `1/` were made by it: never redo them."""
+"""What release 0.1.0 stored still opens whole. It made the files in `1/`: never redo them."""
 
 import json
 import pickle

@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 import torch
 
-from spacy_ensemble.models.ablation import AblatedNetwork
-from spacy_ensemble.models.encoder import Encoder, EncoderSettings, learn_lexicons
-from spacy_ensemble.models.graph import GraphSettings
+from spacy_ensemble.models.analysis.ablation import AblatedNetwork
+from spacy_ensemble.models.encoding.encoder import Encoder, EncoderSettings, learn_lexicons
+from spacy_ensemble.models.heads.graph import GraphSettings
+from spacy_ensemble.models.heads.tagging import SupertagSettings
+from spacy_ensemble.models.heads.transition import TransitionSettings
+from spacy_ensemble.models.heads.transition_steps import Direction
 from spacy_ensemble.models.inputs import Inputs, Inventory
 from spacy_ensemble.models.layers import Bags, dropout, embed_bags
 from spacy_ensemble.models.network import NeuralNetwork
-from spacy_ensemble.models.tagging import SupertagSettings
-from spacy_ensemble.models.transition import TransitionSettings
-from spacy_ensemble.models.transition_steps import Direction
 from spacy_ensemble.models.word_features import UNKNOWN, Lexicon, WordTypes
 
 

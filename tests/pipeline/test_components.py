@@ -11,7 +11,7 @@ from toy import doc_parse, toy_treebank
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.pipeline.arcs import add_vote, reopen_votes
-from spacy_ensemble.pipeline.corpus import TrainingData
+from spacy_ensemble.pipeline.examples.corpus import TrainingData
 
 TEXT = "I saw the man with the telescope. The dog likes the cats."
 

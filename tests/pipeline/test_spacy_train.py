@@ -7,8 +7,8 @@ from spacy.training import Example
 from toy import toy_treebank
 
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.experiments.presets import load_preset
-from spacy_ensemble.pipeline.corpus import TrainingData
+from spacy_ensemble.experiments.training.presets import load_preset
+from spacy_ensemble.pipeline.examples.corpus import TrainingData
 
 CNN = {
     "@architectures": "spacy.HashEmbedCNN.v2",

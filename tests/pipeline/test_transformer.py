@@ -10,7 +10,7 @@ import torch
 from spacy.cli.package import get_meta
 from toy import toy_treebank
 
-from spacy_ensemble.models.pretrained import PretrainedVectors
+from spacy_ensemble.models.encoding.pretrained import PretrainedVectors
 from spacy_ensemble.treebank import write_sentences
 
 transformers = pytest.importorskip("transformers")
@@ -110,7 +110,7 @@ def test_static_vectors_reach_the_encoder():
         "dropout": 0.0,
     }
     nlp.add_pipe("graph_parser", config={"model": {"tok2vec": encoder}})
-    from spacy_ensemble.pipeline.corpus import TrainingData
+    from spacy_ensemble.pipeline.examples.corpus import TrainingData
 
     examples = TrainingData(sentences).examples(nlp.vocab)
     optimizer = nlp.initialize(lambda: examples)

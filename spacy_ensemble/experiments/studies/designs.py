@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from spacy_ensemble.experiments.presets import load_preset
 from spacy_ensemble.experiments.studies.running import Variant
+from spacy_ensemble.experiments.training.presets import load_preset
 
 Block = dict[str, Any]
 _FAMILIES = ("graph", "transition")

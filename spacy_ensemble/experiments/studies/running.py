@@ -14,13 +14,13 @@ from spacy_ensemble.blending.blender import Blender
 from spacy_ensemble.blending.candidates import Truth
 from spacy_ensemble.blending.fitting import attachment_scores
 from spacy_ensemble.blending.votes import Vote
-from spacy_ensemble.experiments.assembly import collect_votes, install_members
-from spacy_ensemble.experiments.jobs import build_pipeline
-from spacy_ensemble.experiments.presets import load_preset, restricted
-from spacy_ensemble.experiments.trainer import StackOn, Trainer, run_jobs
+from spacy_ensemble.experiments.training.assembly import collect_votes, install_members
+from spacy_ensemble.experiments.training.jobs import build_pipeline
+from spacy_ensemble.experiments.training.presets import load_preset, restricted
+from spacy_ensemble.experiments.training.trainer import StackOn, Trainer, run_jobs
 from spacy_ensemble.experiments.workers import Workers
-from spacy_ensemble.pipeline.corpus import TrainingData
-from spacy_ensemble.pipeline.extensions import SUPERTAG
+from spacy_ensemble.pipeline.docs.keys import SUPERTAG
+from spacy_ensemble.pipeline.examples.corpus import TrainingData
 from spacy_ensemble.treebank import Sentence
 from spacy_ensemble.treebank.supertags import supertags_in
 

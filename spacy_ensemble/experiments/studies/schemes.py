@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from spacy_ensemble.evaluation.attachment import match_sentences
-from spacy_ensemble.experiments.assembly import install_members
-from spacy_ensemble.experiments.jobs import build_pipeline, predict_members
 from spacy_ensemble.experiments.studies.designs import parser
 from spacy_ensemble.experiments.studies.running import Setup, Variant, trainer_for
-from spacy_ensemble.experiments.trainer import run_jobs
-from spacy_ensemble.pipeline.corpus import TrainingData
+from spacy_ensemble.experiments.training.assembly import install_members
+from spacy_ensemble.experiments.training.jobs import build_pipeline, predict_members
+from spacy_ensemble.experiments.training.trainer import run_jobs
+from spacy_ensemble.pipeline.examples.corpus import TrainingData
 from spacy_ensemble.schemes import CONSTRUCTIONS, construction_words, rewrite_sentences
 from spacy_ensemble.treebank import Sentence
 

@@ -13,10 +13,11 @@ from spacy_ensemble.blending.candidates import Truth
 from spacy_ensemble.blending.fitting import attachment_scores
 from spacy_ensemble.blending.votes import Ballot, Vote
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.experiments.assembly import install_members, learn_text_components
-from spacy_ensemble.experiments.jobs import build_pipeline, predict_members
-from spacy_ensemble.experiments.presets import ANY_LANGUAGE, restricted, usable_language
-from spacy_ensemble.experiments.training import (
+from spacy_ensemble.experiments.training.assembly import install_members, learn_text_components
+from spacy_ensemble.experiments.training.jobs import build_pipeline, predict_members
+from spacy_ensemble.experiments.training.presets import ANY_LANGUAGE, restricted, usable_language
+from spacy_ensemble.experiments.training.vectors import with_vectors
+from spacy_ensemble.experiments.training.workshop import (
     TrainingOptions,
     Workshop,
     save_pipeline,
@@ -34,10 +35,9 @@ from spacy_ensemble.experiments.transfer.strategies import (
     blender_of,
     source_las,
 )
-from spacy_ensemble.experiments.vectors import with_vectors
 from spacy_ensemble.files import PathLike
-from spacy_ensemble.pipeline.corpus import TrainingData
-from spacy_ensemble.pipeline.docbins import read_treebank
+from spacy_ensemble.pipeline.docs.docbins import read_treebank
+from spacy_ensemble.pipeline.examples.corpus import TrainingData
 from spacy_ensemble.treebank import NO_HEAD, Column, Sentence
 from spacy_ensemble.treebank.folders import language_code
 from spacy_ensemble.treebank.partitions import assign_folds

@@ -10,13 +10,13 @@ from spacy_ensemble.blending.candidates import Truth
 from spacy_ensemble.blending.fitting import attachment_scores
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.experiments.training import TrainingOptions
+from spacy_ensemble.experiments.training.vectors import with_vectors
+from spacy_ensemble.experiments.training.workshop import TrainingOptions
 from spacy_ensemble.experiments.transfer.building import SourceLibrary, open_library
 from spacy_ensemble.experiments.transfer.sources import universal
 from spacy_ensemble.experiments.transfer.strategies import Plan, Strategy, blend
-from spacy_ensemble.experiments.vectors import with_vectors
 from spacy_ensemble.files import PathLike
-from spacy_ensemble.pipeline.docbins import read_treebank
+from spacy_ensemble.pipeline.docs.docbins import read_treebank
 from spacy_ensemble.treebank.folders import language_code
 
 _CURVES: tuple[Strategy, ...] = ("mono", "tgtlas", "combined")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike
-from spacy_ensemble.pipeline.docbins import read_treebank
+from spacy_ensemble.pipeline.docs.docbins import read_treebank
 from spacy_ensemble.treebank import Column, Sentence, base_label
 from spacy_ensemble.treebank.folders import conll_files, language_code
 

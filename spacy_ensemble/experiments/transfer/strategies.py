@@ -11,8 +11,9 @@ from spacy_ensemble.blending.blender import Blender
 from spacy_ensemble.blending.candidates import Truth
 from spacy_ensemble.blending.votes import Ballot, Vote
 from spacy_ensemble.blending.weightings import GivenWeights
-from spacy_ensemble.experiments.jobs import Job
-from spacy_ensemble.experiments.trainer import Trainer, is_finished, run_jobs
+from spacy_ensemble.experiments.training.jobs import Job
+from spacy_ensemble.experiments.training.trainer import Trainer, is_finished, run_jobs
+from spacy_ensemble.experiments.training.vectors import with_vectors
 from spacy_ensemble.experiments.transfer.similarity import (
     Wals,
     agic17_weights,
@@ -21,8 +22,7 @@ from spacy_ensemble.experiments.transfer.similarity import (
     tag_trigrams,
 )
 from spacy_ensemble.experiments.transfer.sources import Source
-from spacy_ensemble.experiments.vectors import with_vectors
-from spacy_ensemble.pipeline.corpus import TAGS, TrainingData
+from spacy_ensemble.pipeline.examples.corpus import TAGS, TrainingData
 from spacy_ensemble.treebank import Sentence
 
 Strategy = Literal["combined", "tuned", "tgtlas", "rz15", "agic17", "mono"]

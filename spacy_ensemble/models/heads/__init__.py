@@ -1,0 +1,1 @@
+"""From vectors to arcs, transitions and tags."""

@@ -1,0 +1,1 @@
+"""Parsers over hashed feature templates, with no network."""

@@ -1,0 +1,118 @@
+"""What all this package's components share: batching, saving, and their place in a pipeline."""
+
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.util import raise_error
+
+from spacy_ensemble.errors import InputError
+from spacy_ensemble.files import PathLike
+from spacy_ensemble.pipeline.docs.words import Words
+
+_WORDS_PER_BATCH = 20_000
+
+
+class Batched:
+    """Subclasses write `annotate`, which sees a batch of Docs with at least one token."""
+
+    name: str
+    error_handler: Callable = staticmethod(raise_error)
+
+    def annotate(self, words: Words) -> None:
+        raise NotImplementedError
+
+    def __call__(self, doc: Doc) -> Doc:
+        if len(doc):
+            self.annotate(Words([doc]))
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in _batches(stream, batch_size):
+            yield from self._annotate_or_report(docs)
+
+    def _annotate_or_report(self, docs: Sequence[Doc]) -> Sequence[Doc]:
+        """If the pipeline's error handler lets it go on, only the faulty Docs are lost."""
+        try:
+            if any(map(len, docs)):
+                self.annotate(Words(docs))
+        except Exception as error:
+            if len(docs) > 1 and self.error_handler is not raise_error:
+                return [kept for doc in docs for kept in self._annotate_or_report([doc])]
+            self.error_handler(self.name, self, docs, error)
+            return []
+        return docs
+
+    def set_error_handler(self, error_handler: Callable) -> None:
+        self.error_handler = error_handler
+
+    def get_error_handler(self) -> Callable:
+        return self.error_handler
+
+
+class Stored:
+    """Subclasses write `dump` and `restore`; the component is one file in its folder."""
+
+    file_name = "model.safetensors"
+
+    def dump(self) -> bytes:
+        raise NotImplementedError
+
+    def restore(self, data: bytes, source: PathLike) -> None:
+        raise NotImplementedError
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return self.dump()
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        self.restore(data, "the component's bytes")
+        return self
+
+    def to_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        Path(path, self.file_name).write_bytes(self.dump())
+
+    def from_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> Self:
+        file = Path(path, self.file_name)
+        if not file.is_file():
+            raise InputError(f"{file}: missing; the pipeline's folder is damaged")
+        self.restore(file.read_bytes(), file)
+        return self
+
+
+class PipelineLink:
+    """A component's view of the pipeline that made it, which a sourced component outlives."""
+
+    def __init__(self, nlp: Language | None) -> None:
+        self._nlp = weakref.ref(nlp) if nlp is not None else lambda: None
+
+    def __reduce__(self) -> tuple:
+        return PipelineLink, (self._nlp(),)
+
+    def blender_follows(self, component: Any, doc: Doc) -> bool:
+        """False if another pipeline made the Doc."""
+        nlp = self._nlp()
+        if nlp is None or doc.vocab is not nlp.vocab:
+            return False
+        has_blender = False
+        for _, pipe in reversed(nlp.pipeline):
+            if pipe is component:
+                return has_blender
+            has_blender |= hasattr(pipe, "blends_votes")
+        return False
+
+
+def _batches(stream: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
+    batch: list[Doc] = []
+    words = 0
+    for doc in stream:
+        batch.append(doc)
+        words += len(doc)
+        if len(batch) >= most_docs or words >= _WORDS_PER_BATCH:
+            yield batch
+            batch, words = [], 0
+    if batch:
+        yield batch

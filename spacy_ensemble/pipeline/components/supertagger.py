@@ -1,0 +1,47 @@
+"""`supertagger`: tags, supertags, and a vote on each word's label and direction."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from spacy.language import Language
+from spacy.scorer import Scorer
+from spacy.training import Example
+from thinc.api import Model
+
+from spacy_ensemble.blending.votes import Vote
+from spacy_ensemble.errors import InputError
+from spacy_ensemble.pipeline.components.member import Member
+from spacy_ensemble.pipeline.docs.keys import SUPERTAG
+from spacy_ensemble.pipeline.docs.words import Words
+from spacy_ensemble.pipeline.examples.gold import Gold, read_gold
+from spacy_ensemble.treebank.supertags import supertags
+
+
+class Supertagger(Member):
+    learns_from_tags_alone = True
+
+    def __init__(
+        self, nlp: Language, model: Model, name: str, *, set_tags: bool, supertag_model: int
+    ) -> None:
+        if supertag_model not in (1, 2):
+            raise InputError(f"supertag_model is {supertag_model}; it must be 1 or 2")
+        super().__init__(nlp, model, name, set_tags=set_tags)
+        self.supertag_model = supertag_model
+
+    def supertags_of(self, gold: Gold) -> list[str]:
+        return [tag for tree in gold.trees() for tag in supertags(*tree, self.supertag_model)]
+
+    def write_own(self, words: Words, vote: Vote, supertags: Any) -> Vote:
+        names = self.inventory.supertags
+        words.set_extension(SUPERTAG, list(map(names.__getitem__, supertags.tolist())))
+        return vote
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        examples = list(examples)
+        gold = [tag for own in read_gold(examples, None) for tag in self.supertags_of(own)]
+        found = Words([example.predicted for example in examples]).get_extension(SUPERTAG)
+        right = [tag == other for tag, other in zip(gold, found, strict=True) if tag]
+        scores: dict[str, Any] = {"supertag_acc": sum(right) / max(1, len(right))}
+        for attribute in ("pos", "tag") if self.set_tags else ():
+            scores |= Scorer.score_token_attr(examples, attribute)
+        return scores

@@ -1,0 +1,86 @@
+"""Keeps members' votes in a Doc's user data, as plain values that survive serialisation."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc
+
+from spacy_ensemble.blending.votes import Vote
+from spacy_ensemble.errors import InputError
+from spacy_ensemble.files import FORMAT_VERSION, require_known_format
+from spacy_ensemble.pipeline.docs.keys import EXTENSION
+from spacy_ensemble.pipeline.docs.words import Words
+
+_KEY = (EXTENSION, "arcs", 0, 0)  # with offsets, so that `Doc.from_docs` does not warn
+
+
+def store_vote(words: Words, name: str, vote: Vote) -> None:
+    """The first vote after a blend, or after the words changed, opens a new round."""
+    table = np.empty((len(vote), 3, vote.heads.shape[1]), np.float32)
+    table[:, 0], table[:, 1], table[:, 2] = vote.heads, vote.labels, vote.probs
+    labels = "\t".join(vote.label_names)
+    for (doc, own), stamp in zip(words.by_doc(), words.stamps(), strict=True):
+        if own.stop > own.start:
+            current = _round_of(doc, stamp)
+            if current is None or current["blended"]:
+                current = {"format": FORMAT_VERSION, "stamp": stamp, "blended": False, "votes": {}}
+                doc.user_data[_KEY] = current
+            current["votes"][name] = (table[own], labels)
+
+
+def stored_members(words: Words) -> list[tuple[str, ...]]:
+    """For each Doc, the members whose votes fit its present words and sentences."""
+    return [tuple(votes) for votes in _votes_by_doc(words)]
+
+
+def load_votes(words: Words, names: tuple[str, ...]) -> dict[str, Vote]:
+    by_doc = [
+        votes
+        for votes, (_, own) in zip(_votes_by_doc(words), words.by_doc(), strict=True)
+        if own.stop > own.start
+    ]
+    loaded = {}
+    for name in names:
+        try:
+            tables, labels = zip(*[votes[name] for votes in by_doc], strict=True)
+        except KeyError:
+            raise InputError(f"no vote from {name!r} on this Doc; it must run earlier") from None
+        if len(set(labels)) == 1 and len({table.shape[2] for table in tables}) == 1:
+            loaded[name] = _as_vote(np.concatenate(tables), labels[0])
+        else:
+            loaded[name] = Vote.concatenate(list(map(_as_vote, tables, labels)))
+    return loaded
+
+
+def stored_entries(doc: Doc) -> list[Any]:
+    """Objects that are replaced whenever a vote is."""
+    return list(doc.user_data[_KEY]["votes"].values()) if _KEY in doc.user_data else []
+
+
+def mark_blended(doc: Doc, blended: bool = True) -> None:
+    if _KEY in doc.user_data:
+        doc.user_data[_KEY]["blended"] = blended
+
+
+def _round_of(doc: Doc, stamp: int) -> dict[str, Any] | None:
+    current = doc.user_data.get(_KEY)
+    if current is None:
+        return None
+    require_known_format(current["format"], "the Doc's votes")
+    return current if current["stamp"] == stamp else None
+
+
+def _votes_by_doc(words: Words) -> list[dict[str, Any]]:
+    rounds = map(_round_of, words.docs, words.stamps())
+    return [{} if current is None else current["votes"] for current in rounds]
+
+
+def _as_vote(table: np.ndarray, labels: str) -> Vote:
+    heads, label_ids = table[:, 0].astype(np.int32), table[:, 1].astype(np.int32)
+    return Vote(heads, label_ids, table[:, 2].copy(), _label_names(labels))
+
+
+@lru_cache(maxsize=64)
+def _label_names(labels: str) -> tuple[str, ...]:
+    return tuple(labels.split("\t"))

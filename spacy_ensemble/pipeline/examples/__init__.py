@@ -1,0 +1,1 @@
+"""Training examples: the corpus reader, gold annotation and scores."""

@@ -1,0 +1,1 @@
+"""The web service: protocols, batching and limits."""
