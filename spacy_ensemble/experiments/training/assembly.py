@@ -1,57 +1,26 @@
-"""Joins trained members, a tokenizer, a lemmatizer and a fitted blender into one pipeline."""
-
-from collections.abc import Sequence
-from typing import Any
+"""Joins trained members and a fitted blender into one pipeline."""
 
 from spacy.language import Language
 
 from spacy_ensemble.blending.blender import Blender
 from spacy_ensemble.blending.fitting import Fit, fit_blender
 from spacy_ensemble.blending.votes import Ballot, Vote
-from spacy_ensemble.evaluation.alignment import UNALIGNED, align_words
-from spacy_ensemble.experiments.training.presets import components_of
+from spacy_ensemble.experiments.training.presets import component, components_of
 from spacy_ensemble.pipeline.components.blender import read_ballot
-from spacy_ensemble.pipeline.components.tokenizer import TOKENIZER_NAME, TreebankTokenizer
 from spacy_ensemble.pipeline.docs.attributes import copy_tags
-from spacy_ensemble.pipeline.docs.conll import sentences_of
 from spacy_ensemble.pipeline.docs.votes import stored_members
 from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.pipeline.examples.corpus import TrainingData
 from spacy_ensemble.pipeline.loading import reads_input_tags
-from spacy_ensemble.text.tokens import TokenModel
-from spacy_ensemble.treebank import Sentence
 
 # These cost a microsecond or two a word, and keep crossing arcs. `fit` tries the rest.
 _WEIGHTINGS = ("count", "sum", "loglinear")
 _DECODERS = ("cle",)
 
 
-def component(nlp: Language, factory: str) -> Any:
-    """The last component that the factory made, or None."""
-    names = components_of(nlp.config, [factory])
-    return nlp.get_pipe(names[-1]) if names else None
-
-
 def install_members(nlp: Language, weights: dict[str, bytes]) -> None:
     for name, data in weights.items():
         nlp.get_pipe(name).from_bytes(data, exclude=["vocab"])
-
-
-def learn_text_components(
-    nlp: Language, train: Sequence[Sentence], dev: Sequence[Sentence]
-) -> None:
-    """The learned tokenizer replaces the present one unless that does better on `dev`."""
-    examples = TrainingData(train).examples(nlp.vocab)
-    for factory in ("treebank_lemmatizer", "frozen_transformer"):
-        if pipe := component(nlp, factory):
-            pipe.initialize(lambda: examples)
-    if not dev:
-        return
-    learned = TreebankTokenizer(nlp.vocab)
-    learned.model = TokenModel.train(train)
-    if _words_f1(learned, dev) >= _words_f1(nlp.tokenizer, dev):
-        nlp.tokenizer = learned
-        nlp.config["nlp"]["tokenizer"] = {"@tokenizers": TOKENIZER_NAME}
 
 
 def collect_votes(nlp: Language, data: TrainingData) -> tuple[Words, Ballot]:
@@ -79,12 +48,3 @@ def fit_pipeline_blender(nlp: Language, dev: TrainingData) -> Fit | None:
     fit = fit_blender(ballot, Vote.from_sentences(dev.sentences), _WEIGHTINGS, _DECODERS, caution=0)
     pipe.blender = fit.blender
     return fit
-
-
-def _words_f1(tokenizer: Any, gold: Sequence[Sentence]) -> float:
-    text = "".join(
-        token.text + " " * token.space_after for sentence in gold for token in sentence.tokens()
-    )
-    found = sentences_of(Words([tokenizer(text)]))
-    aligned = sum(word != UNALIGNED for word in align_words(gold, found))
-    return 2 * aligned / (sum(map(len, gold)) + sum(map(len, found)))

@@ -14,7 +14,8 @@ from spacy_ensemble.blending.fitting import Fit
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.parsing.chunks import InputFormat
-from spacy_ensemble.experiments.training.assembly import collect_votes, component
+from spacy_ensemble.experiments.training.assembly import collect_votes
+from spacy_ensemble.experiments.training.presets import component
 from spacy_ensemble.experiments.training.raw_text import read_raw_text
 from spacy_ensemble.experiments.training.vectors import with_vectors
 from spacy_ensemble.experiments.training.workshop import (

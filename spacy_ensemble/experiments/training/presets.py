@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import spacy
+from spacy.language import Language
 from spacy.util import load_config, load_config_from_str
 from thinc.api import Config
 
@@ -53,6 +54,12 @@ def components_of(config: Config, factories: Sequence[str]) -> list[str]:
     return [
         name for name in config["nlp"]["pipeline"] if components[name].get("factory") in factories
     ]
+
+
+def component(nlp: Language, factory: str) -> Any:
+    """The last component that the factory made, or None."""
+    names = components_of(nlp.config, [factory])
+    return nlp.get_pipe(names[-1]) if names else None
 
 
 def restricted(config: Config, names: Sequence[str]) -> Config:

@@ -17,7 +17,6 @@ from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.training.assembly import (
     fit_pipeline_blender,
     install_members,
-    learn_text_components,
 )
 from spacy_ensemble.experiments.training.jobs import build_pipeline
 from spacy_ensemble.experiments.training.presets import (
@@ -27,6 +26,7 @@ from spacy_ensemble.experiments.training.presets import (
     language_of,
     load_preset,
 )
+from spacy_ensemble.experiments.training.text_components import learn_text_components
 from spacy_ensemble.experiments.training.trainer import StackOn, Trainer
 from spacy_ensemble.experiments.training.vectors import with_vectors
 from spacy_ensemble.experiments.workers import Workers

@@ -13,9 +13,10 @@ from spacy_ensemble.blending.candidates import Truth
 from spacy_ensemble.blending.fitting import attachment_scores
 from spacy_ensemble.blending.votes import Ballot, Vote
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.experiments.training.assembly import install_members, learn_text_components
+from spacy_ensemble.experiments.training.assembly import install_members
 from spacy_ensemble.experiments.training.jobs import build_pipeline, predict_members
 from spacy_ensemble.experiments.training.presets import ANY_LANGUAGE, restricted, usable_language
+from spacy_ensemble.experiments.training.text_components import learn_text_components
 from spacy_ensemble.experiments.training.vectors import with_vectors
 from spacy_ensemble.experiments.training.workshop import (
     TrainingOptions,

@@ -21,7 +21,7 @@ from spacy_ensemble.models.network import Prediction
 from spacy_ensemble.pipeline.adapters.member import inventory_in
 from spacy_ensemble.pipeline.components.base import Batched, PipelineLink, Stored
 from spacy_ensemble.pipeline.docs.attributes import TAG_COLUMNS, TagTable
-from spacy_ensemble.pipeline.docs.sentences import learn_splitter, settle_sentences
+from spacy_ensemble.pipeline.docs.sentences import Splitter
 from spacy_ensemble.pipeline.docs.votes import store_vote
 from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.pipeline.examples.gold import NO_TAG, Gold, read_gold
@@ -47,7 +47,7 @@ class Member(Batched, Stored, TrainablePipe):
         self.set_tags = set_tags
         self.inventory = Inventory((), (), ())
         self._link = PipelineLink(nlp)
-        self._splitter = np.zeros((1, 1), np.float32)
+        self.splitter = Splitter()
         self._targets = _TargetCache()
 
     @property
@@ -78,7 +78,7 @@ class Member(Batched, Stored, TrainablePipe):
         if not (has_arcs or (self.learns_from_tags_alone and found.tags)):
             raise InputError(f"{self.name} needs training examples with dependency trees")
         if not self.labels:
-            self._splitter = learn_splitter(Words([example.reference for example in examples]))
+            self.splitter = Splitter.learn(Words([example.reference for example in examples]))
         self.model.initialize(
             X=_in_gold_sentences(examples, [own.lengths for own in gold]), Y=found
         )
@@ -135,11 +135,11 @@ class Member(Batched, Stored, TrainablePipe):
 
     def dump(self) -> bytes:
         model = np.frombuffer(self.model.to_bytes(), np.uint8)
-        return pack({}, {"model": model, "splitter": self._splitter})
+        return pack({}, {"model": model, **self.splitter.to_arrays()})
 
     def restore(self, data: bytes, source: PathLike) -> None:
         _, arrays = unpack(data, source)
-        self._splitter = arrays["splitter"]
+        self.splitter = Splitter.from_arrays(arrays)
         try:
             self.model.from_bytes(arrays["model"].tobytes())
         except (RuntimeError, ValueError, KeyError):
@@ -149,7 +149,7 @@ class Member(Batched, Stored, TrainablePipe):
     def _predict(self, words: Words) -> tuple[Words, bool, Prediction | None]:
         if not len(words):
             return words, False, None
-        found_sentences = settle_sentences(words, self._splitter)
+        found_sentences = self.splitter.settle(words)
         return words, found_sentences, self.model.predict((words, self.set_tags))
 
     def _take_inventory(self) -> None:

@@ -8,7 +8,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 from spacy.language import Language
 from spacy.training import Example
 from thinc.api import get_torch_default_device
@@ -18,7 +17,7 @@ from spacy_ensemble.files import PathLike, pack, unpack
 from spacy_ensemble.models.encoding.pretrained import PretrainedVectors
 from spacy_ensemble.pipeline.adapters import shim  # noqa: F401  (keeps forked children from hanging)
 from spacy_ensemble.pipeline.components.base import Batched
-from spacy_ensemble.pipeline.docs.sentences import learn_splitter, settle_sentences
+from spacy_ensemble.pipeline.docs.sentences import Splitter
 from spacy_ensemble.pipeline.docs.tensors import set_tensors
 from spacy_ensemble.pipeline.docs.words import Words
 
@@ -32,7 +31,7 @@ class FrozenTransformer(Batched):
         self.name = name
         self._model, self._layers = model, layers
         self._vectors: PretrainedVectors | None = None
-        self._splitter = np.zeros((1, 1), np.float32)
+        self.splitter = Splitter()
 
     @property
     def vectors(self) -> PretrainedVectors:
@@ -44,19 +43,19 @@ class FrozenTransformer(Batched):
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
-        self._splitter = learn_splitter(Words([example.reference for example in get_examples()]))
+        self.splitter = Splitter.learn(Words([example.reference for example in get_examples()]))
 
     def annotate(self, words: Words) -> None:
         if not len(words):
             return
-        if settle_sentences(words, self._splitter):
+        if self.splitter.settle(words):
             words.write_sentences()
         bounds = pairwise([0, *words.lengths.cumsum().tolist()])
         set_tensors(words, self.vectors([words.forms[start:end] for start, end in bounds]))
 
     def to_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> None:
         self.vectors.save(path)
-        settings = pack({"layers": self.vectors.layers}, {"splitter": self._splitter})
+        settings = pack({"layers": self.vectors.layers}, self.splitter.to_arrays())
         Path(path, _SETTINGS_FILE).write_bytes(settings)
 
     def from_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> Self:
@@ -64,7 +63,7 @@ class FrozenTransformer(Batched):
         if not file.is_file():
             raise InputError(f"{file}: missing; the pipeline's folder is damaged")
         settings, arrays = unpack(file.read_bytes(), file)
-        self._splitter = arrays["splitter"]
+        self.splitter = Splitter.from_arrays(arrays)
         self._vectors = PretrainedVectors(str(path), settings["layers"], get_torch_default_device())
         return self
 
