@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from spacy_ensemble.cli.console import AsJson, Gold, OutputPage, say, show_json
+from spacy_ensemble.cli.console import AsJson, Force, Gold, OutputPage, say, show_json
 from spacy_ensemble.cli.options import Jobs
 
 
@@ -22,16 +22,25 @@ def impact(
     trees: Annotated[int, Option(min=2, help="How many trees to retrain on.")] = 200,
     epochs: Annotated[int, Option(min=1, help="For retraining.")] = 10,
     jobs: Jobs = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Show which words influence a member's vectors and decisions."""
-    from spacy_ensemble.experiments.impact import Ablation, write_impact
-    from spacy_ensemble.experiments.workers import Workers
+    from spacy_ensemble.experiments.impact import write_impact
 
-    ablation = None
-    if ablate:
-        ablation = Ablation(ablate, hide or Ablation.positions, trees, epochs, Workers(jobs))
-    figures = write_impact(model, gold, output, member, sentences, ablation)
+    figures = write_impact(
+        model,
+        gold,
+        output,
+        member=member,
+        sentences=sentences,
+        ablate=ablate,
+        hide=hide,
+        trees=trees,
+        epochs=epochs,
+        jobs=jobs,
+        force=force,
+    )
     if as_json:
         show_json(figures)
     say(f"Wrote {output}")

@@ -3,7 +3,6 @@
 import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,7 @@ from spacy_ensemble.experiments.training.assembly import collect_votes
 from spacy_ensemble.experiments.training.presets import MEMBERS, PARSERS, components_of
 from spacy_ensemble.experiments.training.vectors import with_vectors
 from spacy_ensemble.experiments.workers import Workers
-from spacy_ensemble.files import PathLike, refuse_overwrite
+from spacy_ensemble.files import PathLike
 from spacy_ensemble.models.analysis import impact
 from spacy_ensemble.models.heads.graph import GraphHead
 from spacy_ensemble.models.heads.transition import TransitionHead
@@ -30,45 +29,61 @@ from spacy_ensemble.pipeline.docs.docbins import read_treebank
 from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.pipeline.loading import load
 from spacy_ensemble.reports.impact import write_impact_page
+from spacy_ensemble.reports.page import claim_page
 from spacy_ensemble.treebank import Sentence
 
 _LONGEST = 40  # words; the cost grows with the square
 _FARTHEST = 12
+_HIDDEN = ("s0L", "s1R", "b1")
 Groups = dict[Any, list[float]]
 
 
-@dataclass(frozen=True)
-class Ablation:
-    train: PathLike
-    positions: Sequence[str] = ("s0L", "s1R", "b1")
-    trees: int = 200
-    epochs: int = 10
-    workers: Workers = Workers()
-
-
 def write_impact(
-    model: PathLike,
+    model: PathLike | Language,
     gold: PathLike,
     output: PathLike,
     member: str | None = None,
     sentences: int = 200,
-    ablation: Ablation | None = None,
+    *,
+    ablate: PathLike | None = None,
+    hide: Sequence[str] | None = None,
+    trees: int = 200,
+    epochs: int = 10,
+    jobs: int | None = None,
+    force: bool = False,
 ) -> dict[str, Any]:
-    """Write the page, and return its figures."""
-    refuse_overwrite(output, [gold, *([ablation.train] if ablation else [])])
-    sample = _sample(gold, sentences)
-    nlp = load(model)
+    """Write a page on which words influence a member of `model`, and return its figures.
+
+    `member` is the first parser unless named, and is measured on `sentences` of `gold`'s
+    sentences. With `ablate`, a treebank, it is also retrained on `trees` of those trees for
+    `epochs`, once with each position in `hide` hidden, `jobs` at a time. `force` replaces an
+    `output` that was edited or is something else.
+    """
+    with claim_page(output, "page of impact", inputs=[gold, ablate], force=force) as page:
+        sample = _sample(gold, sentences)
+        nlp = load(model)
+        member = _neural_member(nlp, member)
+        variants = _hiding_variants(nlp, member, hide or _HIDDEN) if ablate else {}
+        train = _sample(ablate, trees) if ablate else []
+        figures = measure_impact(nlp, member, sample)
+        if ablate:
+            with tempfile.TemporaryDirectory() as folder:
+                settings = {"training.max_epochs": epochs}
+                setup = Setup(train, sample, Path(folder), 1, settings, Workers(jobs))
+                runs = run_variants(variants, setup)
+            figures["ablation"] = {name: seeds[0]["las"] for name, seeds in runs.items()}
+        write_impact_page(figures, page)
+        return figures
+
+
+def _neural_member(nlp: Language, member: str | None) -> str:
     names = components_of(nlp.config, MEMBERS)
     member = member or next(iter(components_of(nlp.config, PARSERS) or names), "")
     if member not in names or not isinstance(nlp.get_pipe(member).network, NeuralNetwork):
         raise InputError(
-            f"{model} has no neural member {member!r}; its members: {', '.join(names) or 'none'}"
+            f"the model has no neural member {member!r}; its members: {', '.join(names) or 'none'}"
         )
-    figures = measure_impact(nlp, member, sample)
-    if ablation is not None:
-        figures["ablation"] = _ablate(nlp, member, sample, ablation)
-    write_impact_page(figures, output)
-    return figures
+    return member
 
 
 def measure_impact(nlp: Language, member: str, gold: Sequence[Sentence]) -> dict[str, Any]:
@@ -90,11 +105,12 @@ def measure_impact(nlp: Language, member: str, gold: Sequence[Sentence]) -> dict
                 for group in ("all", _relation(heads, word, other)):
                     by_distance[group][other - word].append(shares[word, other])
     positions = {
-        name: {"impact": float(np.mean(own)), "count": len(own)}
-        for name, own in by_position.items()
+        name: {"impact": float(np.mean(shares)), "count": len(shares)}
+        for name, shares in by_position.items()
     }
     return {
         "member": member,
+        "kind": nlp.get_pipe_meta(member).factory,
         "sentences": len(gold),
         "vectors": {
             name: {d: float(np.mean(groups[d])) for d in sorted(groups)}
@@ -142,10 +158,8 @@ def _sample(path: PathLike, size: int) -> list[Sentence]:
     return short[:: max(1, len(short) // size)][:size]
 
 
-def _ablate(
-    nlp: Language, member: str, gold: list[Sentence], ablation: Ablation
-) -> dict[str, float]:
-    """LAS after training afresh with each position hidden, and with none."""
+def _hiding_variants(nlp: Language, member: str, positions: Sequence[str]) -> dict[str, Variant]:
+    """The member with each position hidden, and with none."""
     components = nlp.config.interpolate()["components"]
     block = components[member]
     if "hide" not in block["model"] or components_of(
@@ -161,15 +175,9 @@ def _ablate(
         if nlp.get_pipe(member).features
         else {}
     )
-    variants = {
+    return {
         position or "nothing": Variant(
             {**needed, member: {**block, "model": {**block["model"], "hide": position}}}
         )
-        for position in (None, *ablation.positions)
+        for position in (None, *positions)
     }
-    with tempfile.TemporaryDirectory() as folder:
-        train = _sample(ablation.train, ablation.trees)
-        setup = Setup(
-            train, gold, Path(folder), 1, {"training.max_epochs": ablation.epochs}, ablation.workers
-        )
-        return {name: runs[0]["las"] for name, runs in run_variants(variants, setup).items()}

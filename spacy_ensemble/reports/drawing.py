@@ -9,10 +9,15 @@ from spacy_ensemble.treebank.sentence import BLANK
 
 
 def drawable(sentence: Sentence) -> dict[str, Any]:
-    text = "".join(token.text + " " * token.space_after for token in sentence.tokens()).rstrip()
+    tokens = list(sentence.tokens())
+    text = "".join(token.text + " " * token.space_after for token in tokens).rstrip()
     return {
         "text": text,
         "direction": _direction(text),
+        "tokens": [
+            {"text": t.text, "first": t.start + 1, "last": t.end, "spaceAfter": t.space_after}
+            for t in tokens
+        ],
         "forms": sentence.forms,
         "tags": ["" if tag == BLANK else tag for tag in sentence[Column.UPOS]],
         "heads": sentence.heads,

@@ -2,22 +2,22 @@
 
 from typing import Any
 
-from spacy_ensemble.files import PathLike
-from spacy_ensemble.reports.page import render_page
+from spacy_ensemble.outputs import Output
+from spacy_ensemble.reports.page import write_page
 from spacy_ensemble.reports.plots import bar_chart, line_chart
 
 _MOST_POSITIONS = 15
 
 
-def write_impact_page(figures: dict[str, Any], output: PathLike) -> None:
+def write_impact_page(figures: dict[str, Any], output: Output) -> None:
     # A gap at 0 keeps the two sides' lines apart.
     vectors = {
-        name: dict(sorted({**own, 0: None}.items())) for name, own in figures["vectors"].items()
+        name: dict(sorted({**curve, 0: None}.items())) for name, curve in figures["vectors"].items()
     }
     overall = {"all": vectors.pop("all", {})}
     top = list(figures["scores"].items())[:_MOST_POSITIONS]
     distance = "Distance from the vector's own word"
-    render_page(
+    write_page(
         "impact.html",
         output,
         title=f"What influences {figures['member']}",

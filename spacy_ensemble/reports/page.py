@@ -1,17 +1,42 @@
 """Fills a template from `templates/` and writes it out."""
 
+import os
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from spacy_ensemble.files import PathLike, write_text
+from spacy_ensemble.errors import InputError
+from spacy_ensemble.files import PathLike
+from spacy_ensemble.outputs import Output, claim
 
 
-def render_page(template: str, output: PathLike, **context: Any) -> None:
-    """Write a page that appears only when it is whole. Every value in it is escaped.
+def claim_page(
+    name: PathLike, kind: str, *, inputs: Iterable[object], force: bool
+) -> AbstractContextManager[Output]:
+    """`outputs.claim` for a page, whose name must not promise another format."""
+    ending = Path(os.fspath(name).removesuffix(".gz")).suffix
+    if ending.lower() not in ("", ".html", ".htm"):
+        advice = ", and print it to PDF from a browser" if ending.lower() == ".pdf" else ""
+        raise InputError(f"{name}: the output is an HTML page; end its name in .html{advice}")
+    return claim(name, kind, inputs=inputs, force=force)
 
-    Templates extend `base.html`, which needs a `title`.
-    """
+
+def render_page(template: str, **context: Any) -> str:
+    """Every value is escaped. Templates extend `base.html`, which needs a `title`."""
+    return _environment().get_template(template).render(context)
+
+
+def write_page(template: str, output: Output, **context: Any) -> None:
+    with output.text() as stream:
+        stream.write(render_page(template, **context))
+
+
+@cache
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("spacy_ensemble.reports"),
         autoescape=True,
@@ -21,8 +46,7 @@ def render_page(template: str, output: PathLike, **context: Any) -> None:
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     environment.filters["number"] = _number
-    with write_text(output) as stream:
-        stream.writelines(environment.get_template(template).generate(context))
+    return environment
 
 
 def _number(value: float | None, decimals: int = 2) -> str:

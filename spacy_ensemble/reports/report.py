@@ -1,6 +1,6 @@
 """The error analysis of one or more parses."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -13,9 +13,10 @@ from spacy_ensemble.evaluation.calibration import confidences_of, reliability
 from spacy_ensemble.evaluation.comparison import Comparison, compare
 from spacy_ensemble.evaluation.correction import correction_curve, review_order
 from spacy_ensemble.evaluation.files import read_systems, score_systems
-from spacy_ensemble.files import PathLike, refuse_overwrite
+from spacy_ensemble.files import PathLike, as_paths
+from spacy_ensemble.outputs import Output
 from spacy_ensemble.reports.drawing import drawable
-from spacy_ensemble.reports.page import render_page
+from spacy_ensemble.reports.page import claim_page, write_page
 from spacy_ensemble.reports.plots import bar_chart, line_chart
 from spacy_ensemble.treebank import Sentence, read_trees
 
@@ -29,23 +30,32 @@ _PLOTTED_PROPERTIES = {
 
 
 def write_report(
-    gold: PathLike, predictions: Sequence[PathLike], output: PathLike, with_members: bool = False
+    gold: PathLike,
+    predictions: PathLike | Iterable[PathLike],
+    output: PathLike,
+    members: bool = False,
+    *,
+    force: bool = False,
 ) -> Figures:
     """Write an HTML page that analyses each file's errors, and return the figures on it.
 
     `scores` in the result is what `evaluate` returns. The files may split the text into words
     and sentences differently from `gold`.
     """
-    if not predictions:
+    paths = as_paths(predictions)
+    if not paths:
         raise InputError("a report needs at least one file of predictions")
-    refuse_overwrite(output, [gold, *predictions])
+    with claim_page(output, "report", inputs=[gold, *paths], force=force) as page:
+        return _write(gold, paths, members, page)
+
+
+def _write(gold: PathLike, paths: list[PathLike], members: bool, output: Output) -> Figures:
     trees = read_trees(gold)
     comparisons = {
-        name: compare(trees, sentences)
-        for name, sentences in read_systems(predictions, with_members).items()
+        name: compare(trees, sentences) for name, sentences in read_systems(paths, members).items()
     }
     figures = _figures(trees, comparisons)
-    render_page(
+    write_page(
         "report.html",
         output,
         title=f"Parsing errors on {Path(gold).name}",

@@ -9,9 +9,10 @@ from typing import Any
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.evaluation.correction import review_order
-from spacy_ensemble.files import STANDARD_STREAM, PathLike, refuse_overwrite
+from spacy_ensemble.files import STANDARD_STREAM, PathLike
+from spacy_ensemble.outputs import Output
 from spacy_ensemble.reports.drawing import drawable
-from spacy_ensemble.reports.page import render_page
+from spacy_ensemble.reports.page import claim_page, write_page
 from spacy_ensemble.treebank import ROOT_LABEL, Column, Sentence, base_label, read_trees
 from spacy_ensemble.treebank.annotations import CONFIDENCE_KEY, Arc, arc_confidences, arc_votes
 from spacy_ensemble.treebank.sentence import BLANK
@@ -20,19 +21,23 @@ from spacy_ensemble.treebank.universal import RELATIONS
 logger = logging.getLogger(__name__)
 
 
-def write_review(parsed: PathLike, output: PathLike) -> None:
+def write_review(parsed: PathLike, output: PathLike, *, force: bool = False) -> None:
     """Write an HTML page for correcting the trees in `parsed`, which may have open heads.
 
     `ArcConf` in MISC orders the arcs, and `ArcVotes` gives the members' alternatives.
     """
-    refuse_overwrite(output, [parsed])
+    with claim_page(output, "review page", inputs=[parsed], force=force) as page:
+        _write(parsed, page)
+
+
+def _write(parsed: PathLike, output: Output) -> None:
     sentences = read_trees(parsed, partial=True)
     entries = list(map(_entry, sentences))
     if all(value is None for entry in entries for value in entry["confidences"]):
         logger.warning("%s has no %s, so the arcs come in file order", parsed, CONFIDENCE_KEY)
     content = "".join(entry["conllu"] for entry in entries)
     name = "parsed" if str(parsed) == STANDARD_STREAM else Path(parsed).name.removesuffix(".gz")
-    render_page(
+    write_page(
         "review.html",
         output,
         title=f"Review of {name}",

@@ -62,9 +62,10 @@ def test_the_page_draws_any_words_from_any_parsers(page, parsed, save, tmp_path)
 def test_bad_input_leaves_all_files_alone(cli, parsed, save, tmp_path):
     gold, other = save("gold", parsed("Yes", "0/root")), save("other", parsed("No", "0/root"))
     before = other.read_bytes()
-    assert "would overwrite" in cli("report", gold, other, "-o", other, status=1).stderr
+    assert "in .html" in cli("report", gold, other, "-o", other, status=1).stderr
     assert "other words" in cli("report", gold, other, "-o", tmp_path / "r.html", status=1).stderr
     assert other.read_bytes() == before
+    assert "print it" in cli("report", gold, gold, "-o", tmp_path / "r.pdf", status=1).stderr
     assert sorted(tmp_path.iterdir()) == [gold, other]
 
 

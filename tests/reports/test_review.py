@@ -179,6 +179,6 @@ def test_bad_input_is_named(cli, parsed, save, tmp_path):
     far = save("far", parsed("a", "0/root", a="7/dep"))
     assert "cycle.conllu:1: the heads" in cli("review", cycle, "-o", output, status=1).stderr
     assert "far.conllu:2: a votes for head 7" in cli("review", far, "-o", output, status=1).stderr
-    assert "would overwrite" in cli("review", far, "-o", far, status=1).stderr
+    assert "in .html" in cli("review", far, "-o", far, status=1).stderr
     assert not output.exists()
     assert "no ArcConf" in cli("review", save("plain", parsed("a", "0/root")), "-o", output).stderr

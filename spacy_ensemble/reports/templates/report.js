@@ -7,8 +7,5 @@ document.querySelectorAll(".drawing").forEach((frame, position) => {
     return sentence.rightLabel[index] ? "" : "wrong-label";
   });
   const gold = { ...sentence, classes: classes.map((wrong) => wrong && "missed") };
-  const tree = drawTree(sentence, gold, { ...sentence.predicted, classes });
-  // The frame scrolls from the sentence's first word; the drawing itself is already mirrored.
-  tree.style.direction = "ltr";
-  frame.append(tree);
+  frame.append(drawTree(sentence, { above: gold, below: { ...sentence.predicted, classes } }, 1100));
 });

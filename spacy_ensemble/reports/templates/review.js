@@ -33,8 +33,7 @@ function showTree() {
     if (tree.checked[index] || corrections.isChanged(at.sentence, index)) return "checked";
     return (sentence.confidences[index] ?? 1) < 0.5 ? "doubtful" : "";
   });
-  const svg = drawTree(sentence, { ...tree, classes });
-  svg.append(svg.querySelector(".arc.current"));
+  const svg = drawTree(sentence, { above: { ...tree, classes } }, Infinity);
   const frame = byId("tree");
   frame.replaceChildren(svg);
   frame.scrollTop = frame.scrollHeight;
