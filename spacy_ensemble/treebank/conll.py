@@ -1,26 +1,55 @@
 """Streamed CoNLL-U and CoNLL-X. Cells stay text, so writing gives back what was read."""
 
 import io
+import os
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import takewhile
 from typing import TextIO
 
+from conllu import TokenList
+from conllu.exceptions import ParseException
+from conllu.parser import parse_id_value
+
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike, open_text, require_utf8, text_writer
 from spacy_ensemble.treebank.sentence import BLANK, NO_HEAD, WIDTH, Column, Sentence
 from spacy_ensemble.treebank.topology import find_fault
 
-_RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
-_EMPTY_NODE = re.compile(r"[0-9]+\.[0-9]+")
 _ROW = re.compile("^[^#]", re.MULTILINE)
 _COMMON_IDS = [str(number) for number in range(1, 500)]
 _WHITESPACE_LINE = re.compile(r"\n[^\S\n]+(?=\n|\Z)")
+_INNER_BOM = re.compile("\n\ufeff+")  # `cat` keeps that of each file
 _CHARACTERS_AT_ONCE = 60_000
 _HEADS = slice(int(Column.HEAD), None, WIDTH)
 
 Block = tuple[int, str]  # the lines of one sentence, after the number of the first
+Source = PathLike | TokenList | Sentence | Iterable["Source"]
+
+
+def read_source(source: Source) -> Iterator[Sentence]:
+    """Yield the sentences of a path, of `conllu`'s TokenLists, or of a list of either."""
+    for number, item in enumerate(_flattened(source), 1):
+        if isinstance(item, Sentence):
+            yield item
+        elif isinstance(item, TokenList):
+            text = Sentence.from_token_list(item).to_conllu()
+            if not item:
+                raise InputError(f"TokenList {number}: has no words")
+            yield parse_block(f"TokenList {number}", (1, text.rstrip("\n")))
+        else:
+            yield from read_sentences(item)
+
+
+def _flattened(source: Source) -> Iterator[PathLike | TokenList | Sentence]:
+    if isinstance(source, str | os.PathLike | TokenList | Sentence):
+        yield source
+    elif isinstance(source, Iterable) and not isinstance(source, bytes | dict | io.IOBase):
+        for item in source:
+            yield from _flattened(item)
+    else:
+        raise InputError(f"expected paths or conllu's TokenLists, got {type(source).__name__}")
 
 
 def read_sentences(path: PathLike) -> Iterator[Sentence]:
@@ -56,8 +85,6 @@ def _blocks(stream: TextIO, path: str, already_read: str = "") -> Iterator[Block
     if comments:
         line += text.count("\n")
         raise InputError(f"{path}:{line}: comments with no words; is the file cut off?")
-    if not line:
-        raise InputError(f"{path}:1: the file is empty")
 
 
 def _paragraphs(stream: TextIO, path: str, text: str) -> Iterator[Block]:
@@ -66,19 +93,28 @@ def _paragraphs(stream: TextIO, path: str, text: str) -> Iterator[Block]:
     while text := text + stream.read(_CHARACTERS_AT_ONCE):
         text += stream.readline() + "".join(takewhile(str.strip, stream)) + "\n"
         require_utf8(text, path, number)
-        for block in _WHITESPACE_LINE.sub("\n", "\n" + text)[1:].split("\n\n"):
+        text = _WHITESPACE_LINE.sub("\n", _INNER_BOM.sub("\n", "\n" + text))
+        for block in text[1:].split("\n\n"):
             if content := block.lstrip("\n"):
                 yield number + len(block) - len(content), content.rstrip()
             number += block.count("\n") + 2
         number, text = number - 2, ""  # no blank line follows the last block
 
 
-def read_trees(path: PathLike, *, partial: bool = False) -> list[Sentence]:
+def read_trees(source: Source, *, partial: bool = False) -> list[Sentence]:
     """Read gold data: each sentence must be one tree or, with `partial`, part of one."""
-    sentences = list(read_sentences(path))
+    sentences = list(read_source(source))
+    if not sentences:
+        raise no_sentences(source)
     for sentence in sentences:
         require_tree(sentence, partial=partial)
     return sentences
+
+
+def no_sentences(source: Source) -> InputError:
+    """The error of a job that needs trees and got none."""
+    paths = [str(item) for item in _flattened(source)]
+    return InputError(f"{', '.join(paths) or 'the input'}: empty, but trees are needed here")
 
 
 def require_tree(sentence: Sentence, *, partial: bool = False) -> None:
@@ -110,7 +146,8 @@ def parse_block(path: str, block: Block) -> Sentence:
     joined, rows = body.replace("\n", "\t"), body.count("\n") + 1
     cells = joined.split("\t")
     sentence = Sentence(cells, comments, [], path, line)
-    if len(cells) != WIDTH * rows or cells[::WIDTH] != _COMMON_IDS[:rows] or "\t\t" in joined:
+    is_plain = len(cells) == WIDTH * rows and cells[::WIDTH] == _COMMON_IDS[:rows]
+    if not is_plain or "\t\t" in joined or " \n" in body or body.endswith((" ", "\t")):
         sentence.cells = []
         _add_checked_rows(sentence, body.split("\n"))
     _check_heads(sentence)
@@ -122,7 +159,7 @@ def _add_checked_rows(sentence: Sentence, rows: list[str]) -> None:
     words = 0
     range_end = range_line = 0
     for line, text in enumerate(rows, first_line):
-        row = text.split("\t")
+        row = text.rstrip(" \t").split("\t")
         identifier = row[Column.ID]
         if len(row) != WIDTH or "" in row:
             raise InputError(f"{sentence.path}:{line}: {_describe_bad_row(text, row)}")
@@ -130,10 +167,10 @@ def _add_checked_rows(sentence: Sentence, rows: list[str]) -> None:
             sentence.cells += row
             words += 1
             continue
-        span = _RANGE.fullmatch(identifier)
-        if span and range_end < int(span[1]) == words + 1 <= int(span[2]):
-            range_end, range_line = int(span[2]), line
-        elif not _EMPTY_NODE.fullmatch(identifier):
+        first, mark, last = _parts_of_id(identifier)
+        if mark == "-" and range_end < first == words + 1:
+            range_end, range_line = last, line
+        elif mark != ".":
             raise InputError(
                 f"{sentence.path}:{line}: id {identifier!r} is out of order; expected {words + 1}"
             )
@@ -143,6 +180,15 @@ def _add_checked_rows(sentence: Sentence, rows: list[str]) -> None:
             f"{sentence.path}:{range_line or first_line}: this row's words are missing; "
             "is the file cut off?"
         )
+
+
+def _parts_of_id(identifier: str) -> tuple[int, str, int]:
+    """Of `3-4` or `3.1`. Any other id has no mark."""
+    try:
+        parts = parse_id_value(identifier)
+    except (ParseException, ValueError):
+        parts = None
+    return parts if isinstance(parts, tuple) else (0, "", 0)
 
 
 def _describe_bad_row(text: str, row: list[str]) -> str:

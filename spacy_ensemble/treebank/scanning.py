@@ -9,7 +9,7 @@ from numba import njit
 from spacy_ensemble.numbering import numbered
 from spacy_ensemble.treebank.sentence import NO_HEAD, WIDTH, Column, with_ud_root
 
-_TAB, _NEWLINE, _HASH, _BLANK, _ZERO, _HYPHEN, _DOT = b"\t\n#_0-."
+_TAB, _NEWLINE, _HASH, _BLANK, _ZERO, _HYPHEN, _DOT, _SPACE = b"\t\n#_0-. "
 _FORM, _HEAD, _DEPREL = map(int, (Column.FORM, Column.HEAD, Column.DEPREL))
 _NOT_A_NUMBER = 10**9
 
@@ -23,7 +23,7 @@ class Arcs(NamedTuple):
 
 
 def scan_arcs(blocks: Iterable[str]) -> Arcs | None:
-    """None if a row is faulty; `parse_block` then says why."""
+    """None if a row is faulty or untidy; `parse_block` then reads it or says why not."""
     text = "\n\n".join([*blocks, ""]).encode()
     is_sound, lengths, forms, heads, keys, spans = _scan(
         np.frombuffer(text, np.uint8), text.count(b"\n")
@@ -43,7 +43,7 @@ def _scan(text: np.ndarray, lines: int) -> tuple:
     spans = np.empty((lines, 2), np.int64)
     starts = np.empty(WIDTH + 1, np.int64)  # of the row's cells
     is_sound = True
-    at = words = sentences = letters = highest = 0
+    at = words = sentences = letters = highest = range_end = 0
     while is_sound and at < len(text):
         starts[0], cells = at, 1
         while text[at] != _NEWLINE:
@@ -53,19 +53,29 @@ def _scan(text: np.ndarray, lines: int) -> tuple:
             at += 1
         at += 1
         starts[WIDTH] = at
+        mark = _place_of_mark(text, starts[0], starts[1]) if cells == WIDTH else 0
+        is_untidy = cells != WIDTH or text[at - 2] == _SPACE
+        for cell in range(WIDTH):
+            is_untidy |= starts[cell + 1] == starts[cell] + 1
         if text[starts[0]] == _NEWLINE:
-            is_sound = lengths[sentences] >= max(1, highest)
+            is_sound = lengths[sentences] >= max(1, highest, range_end)
             forms[letters] = _NEWLINE
             sentences, letters, highest = sentences + 1, letters + 1, 0
+            range_end = 0
         elif text[starts[0]] == _HASH:
-            is_sound = lengths[sentences] == 0
-        elif cells != WIDTH:
+            is_sound = lengths[sentences] == range_end == 0
+        elif is_untidy:
             is_sound = False
-        elif not _holds_mark(text, starts[0], starts[1]):
+        elif mark > 0:
+            first = _number(text, starts[0], mark)
+            last = _number(text, mark + 1, starts[1] - 1)
+            is_sound = 0 <= first < _NOT_A_NUMBER and 1 <= last < _NOT_A_NUMBER
+            if text[mark] == _HYPHEN:
+                is_sound &= range_end < first == lengths[sentences] + 1 <= last
+                range_end = last
+        else:
             lengths[sentences] += 1
             is_sound = _number(text, starts[0], starts[1] - 1) == lengths[sentences]
-            for cell in range(WIDTH):
-                is_sound &= starts[cell + 1] > starts[cell] + 1
             for place in range(starts[_FORM], starts[_FORM + 1]):
                 forms[letters] = text[place]
                 letters += 1
@@ -79,11 +89,12 @@ def _scan(text: np.ndarray, lines: int) -> tuple:
 
 
 @njit(cache=True, inline="always")
-def _holds_mark(text: np.ndarray, start: int, end: int) -> bool:
-    """Whether an id is that of a multiword token or an empty node."""
-    found = False
-    for place in range(start, end):
-        found |= text[place] == _HYPHEN or text[place] == _DOT
+def _place_of_mark(text: np.ndarray, start: int, end: int) -> int:
+    """In the id of a multiword token or an empty node; 0 for any other."""
+    found = 0
+    for place in range(start + 1, end):
+        if text[place] == _HYPHEN or text[place] == _DOT:
+            found = place
     return found
 
 

@@ -4,12 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
+from conllu import TokenList
+from conllu.parser import DEFAULT_FIELDS, parse_dict_value, parse_pair_value
+from conllu.serializer import serialize_field
+
 from spacy_ensemble.errors import InputError
 
 NO_HEAD = -1
 ROOT_LABEL = "root"
 BLANK = "_"
 MAX_SENTENCE_WORDS = 2000
+NO_SPACE = "SpaceAfter=No"
 
 
 class Column(IntEnum):
@@ -40,6 +45,20 @@ def with_ud_root(labels: list[str]) -> list[str]:
     return labels
 
 
+def has_space_after(misc: str) -> bool:
+    """From a MISC cell."""
+    return NO_SPACE not in misc or (misc != NO_SPACE and _pairs(misc).get("SpaceAfter") != "No")
+
+
+def _pairs(cell: str) -> dict[str, str | None]:
+    return parse_dict_value(cell) or {}
+
+
+def _comment_value(line: str, key: str) -> str | None:
+    name, value = parse_pair_value(line[1:]) if key in line else (None, None)
+    return value if name == key else None
+
+
 @dataclass(slots=True)
 class Token:
     """A stretch of text that holds the words `start:end`, counted from 0."""
@@ -68,6 +87,19 @@ class Sentence:
         sentence[Column.FORM] = forms
         return sentence
 
+    @classmethod
+    def from_token_list(cls, tokens: TokenList) -> "Sentence":
+        """From the `conllu` package; missing fields are blank. `read_source` also checks it."""
+        header = TokenList([], tokens.metadata).serialize()
+        sentence = cls([], list(filter(None, header.split("\n"))))
+        for token in tokens:
+            row = [serialize_field(token.get(name)) or BLANK for name in DEFAULT_FIELDS]
+            if row[Column.ID].isdigit():
+                sentence.cells += row
+            else:
+                sentence.extra_rows.append((len(sentence), row))
+        return sentence
+
     def __len__(self) -> int:
         return len(self.cells) // WIDTH
 
@@ -80,6 +112,11 @@ class Sentence:
     @property
     def forms(self) -> list[str]:
         return self.cells[_FORMS]
+
+    @property
+    def text(self) -> str:
+        """The surface tokens, spaced as MISC says. The `text` comment is not consulted."""
+        return "".join(token.text + " " * token.space_after for token in self.tokens()).rstrip(" ")
 
     @property
     def heads(self) -> list[int]:
@@ -115,28 +152,20 @@ class Sentence:
     def comment(self, key: str) -> str | None:
         """The value of `# key = value`."""
         for line in self.comments:
-            if key not in line:
-                continue
-            name, equals, value = line[1:].partition("=")
-            if equals and name.strip() == key:
-                return value.strip()
+            if (value := _comment_value(line, key)) is not None:
+                return value
         return None
 
     def set_comment(self, key: str, value: str | None) -> None:
         """Replace or add `# key = value`; None removes it."""
-        prefix = f"# {key} ="
-        if prefix in "".join(self.comments):
-            self.comments = [line for line in self.comments if not line.startswith(prefix)]
+        if key in "".join(self.comments):
+            self.comments = [line for line in self.comments if _comment_value(line, key) is None]
         if value is not None:
-            self.comments.append(f"{prefix} {value}")
+            self.comments.append(f"# {key} = {value}")
 
     def misc(self, key: str) -> list[str | None]:
         """Each word's value of `key=value` in MISC."""
-        prefix = key + "="
-        return [
-            next((item[len(prefix) :] for item in cell.split("|") if item.startswith(prefix)), None)
-            for cell in self[Column.MISC]
-        ]
+        return [_pairs(cell).get(key) if key in cell else None for cell in self[Column.MISC]]
 
     def set_misc(self, key: str, values: Iterable[str | None]) -> None:
         """Replace or add `key=value` in each word's MISC; None removes it."""
@@ -168,7 +197,7 @@ class Sentence:
         while start < len(self):
             row = ranges.get(start) or self.cells[start * WIDTH : (start + 1) * WIDTH]
             end = int(row[Column.ID].rpartition("-")[2])
-            yield Token(row[Column.FORM], start, end, "SpaceAfter=No" not in row[Column.MISC])
+            yield Token(row[Column.FORM], start, end, has_space_after(row[Column.MISC]))
             start = end
 
     def to_conllu(self) -> str:
@@ -180,8 +209,8 @@ class Sentence:
 
 def column_of(sentences: Iterable[Sentence], column: Column) -> list[str]:
     """The sentences' cells end to end."""
-    own = slice(int(column), None, WIDTH)
+    places = slice(int(column), None, WIDTH)
     cells: list[str] = []
     for sentence in sentences:
-        cells += sentence.cells[own]
+        cells += sentence.cells[places]
     return cells

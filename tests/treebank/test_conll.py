@@ -1,13 +1,19 @@
 import gzip
 import random
+import re
 
+import conllu
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from toy import is_projective, random_heads, rows, toy_treebank
 
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.treebank import Sentence, read_sentences, read_trees, write_sentences
+from spacy_ensemble.treebank import (
+    Sentence,
+    read_sentences,
+    read_source,
+    read_trees,
+    write_sentences,
+)
 from spacy_ensemble.treebank.conll import parse_block, sentences_in
 from spacy_ensemble.treebank.partitions import assign_folds
 from spacy_ensemble.treebank.scanning import scan_arcs
@@ -37,6 +43,9 @@ def test_real_treebanks_come_back_byte_for_byte(shared_data, tmp_path):
         ("crlf.conllu", CLEAN.replace("\n", "\r\n").encode()),
         ("unended.conllu", CLEAN.rstrip().encode()),
         ("blanks.conllu", ("\n" + CLEAN.replace("\n\n", "\n \t\n\n\n")).encode()),
+        ("joined.conllu", b"".join(s.encode("utf-8-sig") for s in re.split("(?<=\n\n)", CLEAN))),
+        ("trailing.conllu", CLEAN.replace("_\n", "_  \n").encode()),
+        ("tabs.conllu", CLEAN.replace("_\n", "_\t\n").encode()),
         ("ağaç 木.conllu.gz", gzip.compress(CLEAN.encode())),
     ],
 )
@@ -62,7 +71,7 @@ GOOD = rows("1 a _ _ _ _ 0 root _ _", "", "# c").encode()
             ":4: .* cut off",
         ),
         (GOOD, ":3: .* cut off"),
-        (b"\n", ":1: the file is empty"),
+        (b"\n", ": empty, but trees are needed"),
         (GOOD + rows("1 a _ _ _ _ _ _ _ _").encode(), ":4: the head is missing"),
         (
             GOOD + rows("1 a _ _ _ _ 0 root _ _", "2 b _ _ _ _ 0 root _ _").encode(),
@@ -123,25 +132,69 @@ def test_partitions():
     assert sum(shuffled) == 10 and shuffled not in (assign_folds(20, 2), sorted(shuffled))
 
 
-@settings(deadline=None)
-@given(st.data())
-def test_the_quick_scan_agrees_with_the_reader_or_gives_way(data):
-    text = list("".join(sentence.to_conllu() for sentence in toy_treebank(2)))
-    for _ in range(data.draw(st.integers(0, 2))):
-        text[data.draw(st.integers(0, len(text) - 3))] = data.draw(
-            st.sampled_from(["", "\t", "_", "0", "7", "x", "é", "#"])
-        )
-    blocks = "".join(text).strip("\n").split("\n\n")
-    arcs = scan_arcs(blocks)
-    try:
-        sentences = [parse_block("", (1, block)) for block in blocks]
-    except InputError:
-        assert arcs is None
-    else:
-        assert arcs.lengths.tolist() == list(map(len, sentences))
-        assert arcs.heads.tolist() == [head for own in sentences for head in own.heads]
-        labels = [arcs.label_names[label] for label in arcs.labels]
-        assert labels == [label for own in sentences for label in own.labels]
+FRENCH = rows(
+    "# newpar",
+    "# sent_id = a=1",
+    "1-2 Du _ _ _ _ _ _ _ _",
+    "1 De de ADP _ _ 3 case _ _",
+    "2 le le DET _ Gender=Masc|Number=Sing 3 det _ _",
+    "3 pain pain NOUN _ _ 0 root 0:root CorrectSpaceAfter=No",
+    "3.1 est _ _ _ _ _ _ 3:cop _",
+    "4 ! ! PUNCT _ _ 3 punct _ Gloss=a=b|SpaceAfter=No",
+    "5 ! ! PUNCT _ _ 3 punct _ _",
+    "",
+)
+
+
+def test_the_quick_scan_agrees_with_the_reader_after_any_one_edit():
+    clean = FRENCH + CLEAN.split("\n\n")[0]
+    for place in range(len(clean)):
+        for char in ["", *"\t_07xé#-."]:
+            blocks = (clean[:place] + char + clean[place + 1 :]).split("\n\n")
+            arcs = scan_arcs(blocks)
+            try:
+                sentences = [parse_block("", (1, block)) for block in blocks]
+            except InputError:
+                assert arcs is None, (place, char)
+                continue
+            if arcs is None:
+                assert any(row.endswith("\t") for block in blocks for row in block.split("\n"))
+                continue
+            assert arcs.lengths.tolist() == list(map(len, sentences))
+            assert arcs.heads.tolist() == [head for s in sentences for head in s.heads]
+            labels = [arcs.label_names[label] for label in arcs.labels]
+            assert labels == [label for s in sentences for label in s.labels]
+
+
+def test_an_empty_file_has_no_sentences(tmp_path):
+    (tmp_path / "empty.conllu").touch()
+    assert as_text(tmp_path / "empty.conllu") == ""
+
+
+def test_text_misc_and_comments():
+    (sentence,) = sentences_in(FRENCH, "")
+    assert sentence.text == "Du pain !!"
+    assert sentence.misc("Gloss") == [None, None, None, "a=b", None]
+    assert sentence.misc("SpaceAfter") == [None, None, None, "No", None]
+    assert (sentence.comment("sent_id"), sentence.comment("id")) == ("a=1", None)
+    sentence.comments.append("#note=old")
+    sentence.set_comment("note", "new")
+    assert sentence.comments[2:] == ["# note = new"]
+
+
+def test_token_lists_and_paths_are_read_alike(tmp_path):
+    (path := tmp_path / "fr.conllu").write_text(FRENCH)
+    lists = conllu.parse(FRENCH)
+    for source in (path, str(path), lists, lists[0], iter(lists), [lists]):
+        assert [sentence.to_conllu() for sentence in read_source(source)] == [FRENCH]
+    assert len(read_trees([path, *lists])) == 2
+    (bare,) = read_source(conllu.TokenList([{"id": 1, "form": "Hi"}]))
+    assert (bare.forms, bare.heads) == (["Hi"], [-1])
+    lists[0][1]["head"] = 9
+    with pytest.raises(InputError, match="TokenList 1:4: head '9' is out of range"):
+        read_trees(lists)
+    with pytest.raises(InputError, match="expected paths or"):
+        read_trees([{"id": 1}])
 
 
 def test_lines_are_counted_through_a_long_file():
