@@ -1,13 +1,14 @@
 """Words and their character n-grams as numbers."""
 
-import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from zlib import crc32
 
 import numpy as np
 from numba import njit
+
+from spacy_ensemble.text.folding import PLAIN_FORMS, fold
 
 UNKNOWN = 0
 
@@ -16,6 +17,9 @@ _LONGEST_AFFIX = 8
 _LONGEST_WORD = 40  # of longer words, only the two ends are read
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _HANGUL_FIRST, _HANGUL_LAST = 0xAC00, 0xD7A3
+
+# Each form's hash, the hashes of all forms' n-grams, and where each form's n-grams start.
+Features = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def hash_strings(strings: Sequence[str]) -> np.ndarray:
@@ -31,20 +35,27 @@ class WordTypes:
     """The distinct forms of a batch. Their features are worked out once, for all members."""
 
     forms: list[str]
+    _features: dict[str, Features] = field(default_factory=dict, compare=False)
 
     @cached_property
-    def features(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each form's own hash, the hashes of all forms' n-grams, and where each form's start."""
-        lowered = [
-            form.lower() if form.isascii() else unicodedata.normalize("NFC", form).lower()
-            for form in self.forms
-        ]
-        text = "".join(lowered).encode("utf-32-le", "surrogatepass")
-        return _hash_features(
-            np.frombuffer(text, np.uint32),
-            np.array([len(form) for form in lowered]),
-            np.array([form.isupper() + 2 * form[0].isupper() for form in self.forms]),
-        )
+    def folded(self) -> list[str]:
+        return list(map(fold, self.forms))
+
+    @property
+    def features(self) -> Features:
+        return self.features_keeping("")
+
+    def features_keeping(self, marks: str) -> Features:
+        """For a model that wants these marks unfolded; see `Lexicon.native_marks`."""
+        if marks not in self._features:
+            forms = [fold(form, marks) for form in self.forms] if marks else self.folded
+            lowered = list(map(str.lower, forms))
+            self._features[marks] = _hash_features(
+                np.frombuffer("".join(lowered).encode("utf-32-le", "surrogatepass"), np.uint32),
+                np.array(list(map(len, lowered))),
+                np.array([form.isupper() + 2 * form[0].isupper() for form in forms]),
+            )
+        return self._features[marks]
 
     def frequent(
         self, counts: np.ndarray, words: int, ngrams: int
@@ -72,6 +83,18 @@ class Lexicon:
 
     def rows(self, hashes: np.ndarray) -> np.ndarray:
         return _look_up(self._slots, hashes)
+
+    @cached_property
+    def native_marks(self) -> str:
+        """Of n-grams, commonest first: the typographic marks that outrank their plain forms.
+
+        Only format 1 has any, since it learned from unfolded words.
+        """
+        pairs = [(mark, plain) for mark, plain in PLAIN_FORMS.items() if len(plain) == 1]
+        hashes = np.array([list(map(ord, pair)) for pair in pairs], np.uint64) * _MULTIPLIER
+        rows = self.rows(hashes.view(np.int64).ravel()).reshape(-1, 2)
+        rows[rows == UNKNOWN] = self.size
+        return "".join(mark for (mark, _), row in zip(pairs, rows, strict=True) if row[0] < row[1])
 
 
 @njit(cache=True)

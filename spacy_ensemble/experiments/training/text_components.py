@@ -1,7 +1,7 @@
 """Learns a pipeline's tokens, sentences and lemmas from a treebank."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 from spacy.language import Language
 
@@ -14,20 +14,27 @@ from spacy_ensemble.pipeline.examples.corpus import TrainingData
 from spacy_ensemble.text.tokens import TokenModel
 from spacy_ensemble.treebank import Sentence
 
+TokenizerChoice = Literal["auto", "learned", "spacy"]
+
 
 def learn_text_components(
-    nlp: Language, train: Sequence[Sentence], dev: Sequence[Sentence]
+    nlp: Language,
+    train: Sequence[Sentence],
+    dev: Sequence[Sentence],
+    *,
+    adapting: bool = False,
+    tokenizer: TokenizerChoice = "auto",
 ) -> None:
     """The learned tokenizer replaces the present one unless that does better on `dev`."""
     examples = TrainingData(train).examples(nlp.vocab)
     for factory in ("treebank_lemmatizer", "frozen_transformer"):
         if pipe := component(nlp, factory):
             pipe.initialize(lambda: examples)
-    if not dev:
+    if adapting or tokenizer == "spacy" or not (dev or tokenizer == "learned"):
         return
     learned = TreebankTokenizer(nlp.vocab)
     learned.model = TokenModel.train(train)
-    if _words_f1(learned, dev) >= _words_f1(nlp.tokenizer, dev):
+    if tokenizer == "learned" or _words_f1(learned, dev) >= _words_f1(nlp.tokenizer, dev):
         nlp.tokenizer = learned
         nlp.config["nlp"]["tokenizer"] = {"@tokenizers": TOKENIZER_NAME}
 

@@ -75,6 +75,12 @@ class Words:
         types, type_ids = self.types
         return list(map(types.forms.__getitem__, type_ids.tolist()))
 
+    @cached_property
+    def folded(self) -> list[str]:
+        """The forms as models read them."""
+        types, type_ids = self.types
+        return list(map(types.folded.__getitem__, type_ids.tolist()))
+
     @property
     def spaces(self) -> np.ndarray:
         """Whether whitespace of any kind follows each word."""

@@ -1,0 +1,59 @@
+"""The one form of a word that every model reads, and the one that CoNLL-U shows."""
+
+import unicodedata
+from functools import cache
+
+import regex
+
+# Scripts that put no spaces between words, with their punctuation.
+UNSPACED = (
+    r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+    r"\u3001-\u303f\u30fb\u30fc\uff01-\uff9f"
+)
+# Soft hyphens, zero-width spaces and joiners, direction marks and variation selectors.
+INVISIBLE = r"\p{Default_Ignorable_Code_Point}"
+LINE_BREAK = r"(?>\r\n|[\n\r\v\f\x85\u2028])"
+BLANK_SPACE = r"[\t\x1c-\x1f\p{Zs}]"
+_ONE_BREAK = rf"{BLANK_SPACE}*+{LINE_BREAK}{BLANK_SPACE}*+"
+# A line break that stands for no space: it came after a hyphen, or in a script without spaces.
+WRAP = (
+    rf"(?<=[\p{{L}}\p{{M}}][-‐]){_ONE_BREAK}(?=\p{{L}})"
+    rf"|(?<=[{UNSPACED}]){_ONE_BREAK}(?=[^\s\x1c-\x1f])"
+    rf"|(?<=[^\s\x1c-\x1f]){_ONE_BREAK}(?=[{UNSPACED}])"
+)
+PLAIN_FORMS = {
+    **dict.fromkeys("’‘‚‛ʼ′´＇", "'"),
+    **dict.fromkeys("“”„‟«»‹›″＂", '"'),
+    **dict.fromkeys("‐‑", "-"),
+    "…": "...",
+    **{ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"},
+}
+
+_INVISIBLE = regex.compile(INVISIBLE)
+_WRAP = regex.compile(WRAP)
+
+
+def written_form(token: str) -> str:
+    """The token as a CoNLL-U cell: composed, on one line, and with single spaces."""
+    if not token.isprintable() or " " in token:
+        token = " ".join(_WRAP.sub("", token).split())
+    return token if token.isascii() else unicodedata.normalize("NFC", token)
+
+
+def fold(token: str, kept: str = "") -> str:
+    """The written form with plain quotes, apostrophes and hyphens, and nothing invisible.
+
+    Characters in `kept` stay as they are. If ’ is among them, all apostrophes become that.
+    """
+    if token.isalnum() and token.isascii():
+        return token
+    visible = token if token.isascii() else _INVISIBLE.sub("", token)
+    return written_form(visible).translate(_plain_forms(kept)) or token
+
+
+@cache
+def _plain_forms(kept: str) -> dict[int, str]:
+    forms = {mark: plain for mark, plain in PLAIN_FORMS.items() if mark not in kept}
+    if "’" in kept:
+        forms |= {mark: "’" for mark, plain in [*forms.items(), "''"] if plain == "'"}
+    return str.maketrans(forms)
