@@ -9,14 +9,13 @@ from spacy_ensemble.treebank.sentence import BLANK
 
 
 def drawable(sentence: Sentence) -> dict[str, Any]:
-    tokens = list(sentence.tokens())
-    text = "".join(token.text + " " * token.space_after for token in tokens).rstrip()
+    text = sentence.text
     return {
         "text": text,
-        "direction": _direction(text),
+        "direction": direction_of(text),
         "tokens": [
             {"text": t.text, "first": t.start + 1, "last": t.end, "spaceAfter": t.space_after}
-            for t in tokens
+            for t in sentence.tokens()
         ],
         "forms": sentence.forms,
         "tags": ["" if tag == BLANK else tag for tag in sentence[Column.UPOS]],
@@ -25,7 +24,7 @@ def drawable(sentence: Sentence) -> dict[str, Any]:
     }
 
 
-def _direction(text: str) -> str:
+def direction_of(text: str) -> str:
     """By most of the letters, since a Hebrew sentence may well begin with a Latin name."""
     if text.isascii():
         return "ltr"

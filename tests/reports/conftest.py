@@ -1,13 +1,16 @@
 import shutil
 
 import pytest
+from reviewing import HIGH, LOW, WORDS, Reviewer
 
+from spacy_ensemble.reports.review import write_review
 from spacy_ensemble.treebank import Sentence, write_sentences
 from spacy_ensemble.treebank.annotations import OutputOptions, Tally, write_predictions
 
 OFFLINE = [
     "--disable-gpu",
     "--disable-quic",
+    "--no-first-run",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
@@ -67,6 +70,7 @@ def page(shared_tab):
         if not request.is_navigation_request():
             problems.append(request.url)
 
+    shared_tab.set_viewport_size({"width": 1366, "height": 768})
     shared_tab.on("pageerror", on_error)
     shared_tab.on("request", on_request)
     yield shared_tab
@@ -74,3 +78,25 @@ def page(shared_tab):
     shared_tab.remove_listener("pageerror", on_error)
     shared_tab.remove_listener("request", on_request)
     assert problems == []
+
+
+@pytest.fixture
+def review(page, tmp_path):
+    """Opens the review page of a file."""
+
+    def open_page(path):
+        write_review(path, tmp_path / "review.html")
+        page.goto((tmp_path / "review.html").as_uri())
+        return Reviewer(page)
+
+    return open_page
+
+
+@pytest.fixture
+def hats_file(parsed, save):
+    return save("hats", parsed(WORDS, HIGH, [0.9, 0.99, 0.6, 0.95, 0.4], a=LOW, b=HIGH, c=HIGH))
+
+
+@pytest.fixture
+def hats(review, hats_file):
+    return review(hats_file)

@@ -96,9 +96,9 @@ function drawArcs(svg, columns, tree, arcs, baseline, rise) {
 
 function drawWords(svg, columns, sentence, classes, top) {
   const { direction } = sentence;
-  for (const { first, centre: x, size, isGap } of columns) {
+  for (const { first, last, centre: x, size, isGap } of columns) {
     if (isGap) {
-      svgElement(svg, "text", { class: "gap", "data-first": first, x, y: top + 18 }, "…");
+      svgElement(svg, "text", { class: "gap", "data-nearest": first === 1 ? last : first, x, y: top + 18 }, "…");
       continue;
     }
     const word = svgElement(svg, "g", { class: `word ${classes?.[first - 1] ?? ""}`, "data-word": first });
