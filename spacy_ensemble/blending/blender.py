@@ -11,7 +11,7 @@ from spacy_ensemble.blending.confidence import Calibration
 from spacy_ensemble.blending.election import Outcome, elect
 from spacy_ensemble.blending.label_sets import require_one_scheme
 from spacy_ensemble.blending.votes import Ballot, Vote
-from spacy_ensemble.blending.weightings import Weighting, make_weighting, weighting_class
+from spacy_ensemble.blending.weightings import Weighting, Weights, make_weighting, weighting_class
 from spacy_ensemble.blending.weightings.fixed import Count
 from spacy_ensemble.decoding.batch import decoder_number
 from spacy_ensemble.decoding.candidates import CANDIDATES
@@ -28,9 +28,32 @@ class Blender:
     decoder: str = "cle"
     members: tuple[str, ...] | None = None  # those it was fitted on; None takes any
     calibration: Calibration | None = None
+    plain: tuple[str, ...] = ()  # the members that had no probabilities when it was fitted
+    idle: tuple[str, ...] = ()  # left out of `members` for having no weight; their votes may come
 
     @classmethod
-    def unfitted(cls, weights: str = "count", decoder: str = "cle") -> "Blender":
+    def choose(
+        cls,
+        *,
+        weights: Weights | None = None,
+        decoder: str | None = None,
+        blender: "PathLike | Blender | None" = None,
+    ) -> "Blender":
+        """From the options of `blend` and of the component. `blender` is what `fit` made."""
+        if blender is not None and weights is not None:
+            raise InputError("a fitted blender has its weights already; give those to `fit`")
+        if blender is None:
+            blender = cls.unfitted("count" if weights is None else weights)
+        elif not isinstance(blender, Blender):
+            blender = cls.load(blender)
+        return blender if decoder is None else blender.with_decoder(decoder)
+
+    def with_decoder(self, decoder: str) -> "Blender":
+        decoder_number(decoder)
+        return replace(self, decoder=decoder)
+
+    @classmethod
+    def unfitted(cls, weights: Weights = "count", decoder: str = "cle") -> "Blender":
         decoder_number(decoder)
         weighting = make_weighting(weights)
         if weighting.needs_gold:
@@ -70,12 +93,15 @@ class Blender:
                 )
             if tuple(ballot.votes) != self.members:
                 ballot = ballot.among(self.members)
+        if self.plain:
+            ballot = ballot.with_plain(self.plain)
         require_one_scheme(ballot)
         candidates = Candidates.of(ballot)
         scores = self.weighting.score(candidates) if len(candidates) else np.zeros(0)
         return candidates, elect(candidates, scores, self.weighting.labels_add_up, self.decoder)
 
-    def to_bytes(self) -> bytes:
+    def to_bytes(self, **notes: Any) -> bytes:
+        """`notes` are JSON values to store along."""
         state = self.weighting.state
         arrays = {f"weighting.{k}": v for k, v in state.items() if isinstance(v, np.ndarray)}
         settings: dict[str, Any] = {
@@ -83,6 +109,9 @@ class Blender:
             "state": {k: v for k, v in state.items() if not isinstance(v, np.ndarray)},
             "decoder": self.decoder,
             "members": self.members,
+            "plain": self.plain,
+            "idle": self.idle,
+            **notes,
         }
         if self.calibration is not None:
             settings["calibration"] = vars(self.calibration).copy()
@@ -92,15 +121,22 @@ class Blender:
     @classmethod
     def from_bytes(cls, data: bytes, source: PathLike = "the blender") -> "Blender":
         settings, arrays = unpack(data, source)
-        calibration = None
+        if not {"weighting", "state", "decoder", "members"} <= settings.keys():
+            raise InputError(f"{source}: not a blender; it may be another component's file")
+        members = settings["members"] and tuple(settings["members"])
+        calibration, plain = None, settings.get("plain", ())
         if "calibration" in settings:
             calibration = Calibration(arrays.pop("calibration"), **settings["calibration"])
+            if "plain" not in settings and calibration.saw_only_plain_votes(len(members)):
+                plain = members  # format 1 does not say
         state = settings["state"] | {k.removeprefix("weighting."): v for k, v in arrays.items()}
         return cls(
             weighting_class(settings["weighting"])(**state),
             settings["decoder"],
-            settings["members"] and tuple(settings["members"]),
+            members,
             calibration,
+            tuple(plain),
+            tuple(settings.get("idle", ())),
         )
 
     def save(self, folder: PathLike) -> None:

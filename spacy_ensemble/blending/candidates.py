@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import repeat
 
 import numpy as np
@@ -10,7 +10,8 @@ from numba import njit
 
 from spacy_ensemble.blending.votes import SOMEWHERE_LEFT, SOMEWHERE_RIGHT, Ballot, Vote, label_union
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.treebank import ROOT_LABEL, base_label
+from spacy_ensemble.evaluation.attachment import Matches, base_label_ids
+from spacy_ensemble.treebank import ROOT_LABEL
 
 # A member's probability of the whole arc, of its head and of its label without subtype,
 # and whether the arc is its own choice.
@@ -55,6 +56,12 @@ class Candidates:
         return list(self.ballot.votes)
 
     @cached_property
+    def level_support(self) -> np.ndarray:
+        """`support` with all members on one scale, for weightings that add their votes up."""
+        levelled = self.ballot.levelled()
+        return self.support if levelled is self.ballot else Candidates.of(levelled).support
+
+    @cached_property
     def word_positions(self) -> np.ndarray:
         """Each word's number in its sentence, from 1."""
         lengths = self.ballot.lengths
@@ -78,46 +85,24 @@ class Candidates:
         return np.fromiter(map(values.get, self.label_names, repeat(default)), np.float32)
 
 
-@dataclass(frozen=True)
-class Truth:
-    """Which arcs agree with the gold tree."""
-
-    head: np.ndarray
-    labelled: np.ndarray  # subtypes ignored, as in LAS
-    fully_labelled: np.ndarray
-
-    @classmethod
-    def of_arcs(
-        cls,
-        gold: Vote,
-        words: np.ndarray | slice,
-        heads: np.ndarray,
-        labels: np.ndarray,
-        names: tuple[str, ...],
-    ) -> "Truth":
-        gold = gold.relabelled(names := tuple(dict.fromkeys(names + gold.label_names)))
-        gold_labels, base = gold.labels[words, 0], base_label_ids(names)
-        head = heads == gold.heads[words, 0]
-        return cls(head, head & (base[labels] == base[gold_labels]), head & (labels == gold_labels))
-
-    @classmethod
-    def of_candidates(cls, gold: Vote, candidates: Candidates) -> "Truth":
-        return cls.of_arcs(
-            gold, candidates.words, candidates.heads, candidates.labels, candidates.label_names
-        )
+class Truth(Matches):
+    """Which of a vote's arcs, or of the candidates, agree with the gold tree."""
 
     @classmethod
     def of_tree(cls, gold: Vote, vote: Vote) -> "Truth":
-        return cls.of_arcs(gold, slice(None), vote.heads[:, 0], vote.labels[:, 0], vote.label_names)
+        return cls._of_arcs(gold, vote.heads[:, 0], vote.labels[:, 0], vote.label_names)
 
+    @classmethod
+    def of_candidates(cls, gold: Vote, candidates: Candidates) -> "Truth":
+        arcs = candidates.heads, candidates.labels, candidates.label_names
+        return cls._of_arcs(gold[candidates.words], *arcs)
 
-@lru_cache(maxsize=64)
-def base_label_ids(names: tuple[str, ...]) -> np.ndarray:
-    """The same number for labels that differ only in subtype."""
-    first: dict[str, int] = {}
-    return np.array(
-        [first.setdefault(base_label(name), i) for i, name in enumerate(names)], np.int32
-    )
+    @classmethod
+    def _of_arcs(
+        cls, gold: Vote, heads: np.ndarray, labels: np.ndarray, names: tuple[str, ...]
+    ) -> "Truth":
+        gold = gold.relabelled(names := tuple(dict.fromkeys(names + gold.label_names)))
+        return cls.of(gold.heads[:, 0], gold.labels[:, 0], heads, labels, names)
 
 
 def _with_fallbacks(names: tuple[str, ...]) -> tuple[str, ...]:

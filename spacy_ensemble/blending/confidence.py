@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from spacy_ensemble.blending.candidates import Candidates
+from spacy_ensemble.blending.candidates import ARC, CHOSEN, Candidates
 from spacy_ensemble.blending.election import NO_CANDIDATE, Outcome
-from spacy_ensemble.blending.evidence import evidence
+from spacy_ensemble.blending.evidence import SHARED_FEATURES, SURE, evidence
 
 _LABEL_SCALE = 0.5  # shrinks labels' own biases more than the other weights
 _REGULARISATION = 0.3
@@ -24,21 +24,21 @@ class Calibration:
 
     @classmethod
     def fit(
-        cls, elections: Sequence[tuple[Candidates, Outcome]], right: np.ndarray
+        cls, elections: Sequence[tuple[Candidates, Outcome]], right: np.ndarray, known: np.ndarray
     ) -> "Calibration":
-        """`elections` must come from weights that were fitted on other sentences."""
+        """`elections` come from weights fitted on other sentences. Only `known` words count."""
         from scipy import sparse
         from sklearn.linear_model import LogisticRegression
 
-        features = np.concatenate([_features(*election) for election in elections])
+        features = np.concatenate([_features(*election) for election in elections])[known]
         labels = [label for _, outcome in elections for label in outcome.tree.tree_labels]
-        names, label_ids = np.unique(labels, return_inverse=True)
+        names, label_ids = np.unique(np.array(labels)[known], return_inverse=True)
         by_label = sparse.eye(len(names), format="csr")[label_ids] * _LABEL_SCALE
         table = sparse.hstack([sparse.csr_matrix(features), by_label], format="csr")
         # One imaginary arc of each kind keeps the fit defined when every arc is right.
         table = sparse.vstack([table, sparse.csr_matrix(table.mean(axis=0).repeat(2, axis=0))])
         model = LogisticRegression(C=_REGULARISATION, solver="newton-cholesky")
-        model.fit(table, np.append(right, [False, True]))
+        model.fit(table, np.append(right[known], [False, True]))
         weights, by_name = np.split(model.coef_[0], [features.shape[1]])
         return cls(
             weights.astype(np.float32),
@@ -51,10 +51,15 @@ class Calibration:
         logits = _features(candidates, outcome) @ self.weights + biases + self.bias
         return 1 / (1 + np.exp(-logits))
 
+    def saw_only_plain_votes(self, members: int) -> bool:
+        """They make two of each member's features proportional, and so those features' weights."""
+        pairs = self.weights[SHARED_FEATURES:][: 4 * members].reshape(members, 4)
+        return np.allclose(pairs[:, ARC], pairs[:, CHOSEN] * SURE, rtol=2e-3, atol=1e-4)
+
 
 def _features(candidates: Candidates, outcome: Outcome) -> np.ndarray:
-    own = evidence(candidates, outcome.winners)
-    own[outcome.winners == NO_CANDIDATE] = 0
+    support = evidence(candidates, outcome.winners)
+    support[outcome.winners == NO_CANDIDATE] = 0
     context = _context(
         candidates.ballot.lengths,
         candidates.offsets,
@@ -63,7 +68,7 @@ def _features(candidates: Candidates, outcome: Outcome) -> np.ndarray:
         outcome.tree.heads[:, 0],
         outcome.tree.probs[:, 0],
     )
-    return np.concatenate([own, context], axis=1)
+    return np.concatenate([support, context], axis=1)
 
 
 @njit(cache=True)

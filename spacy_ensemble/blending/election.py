@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from spacy_ensemble.blending.candidates import FALLBACK_LABEL, Candidates, base_label_ids
+from spacy_ensemble.blending.candidates import FALLBACK_LABEL, Candidates
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.decoding import decode_sparse
+from spacy_ensemble.evaluation.attachment import base_label_ids
 from spacy_ensemble.treebank import ROOT_LABEL
 
 NO_CANDIDATE = -1

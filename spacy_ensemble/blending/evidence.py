@@ -5,6 +5,8 @@ from numba import njit
 
 from spacy_ensemble.blending.candidates import ARC, CHOSEN, HEAD, LABEL, Candidates
 
+SHARED_FEATURES = 9  # four for each member follow
+SURE = 1.0063  # `_soft_log` of 1
 _SMOOTHING = np.float32(0.02)
 
 
@@ -24,17 +26,17 @@ def _soft_log(prob: np.float32) -> np.float32:
 @njit(cache=True, fastmath=True)
 def _evidence(support: np.ndarray, distances: np.ndarray) -> np.ndarray:
     members = support.shape[1]
-    features = np.zeros((len(support), 4 * members + 9), np.float32)
+    features = np.zeros((len(support), 4 * members + SHARED_FEATURES), np.float32)
     for row in range(len(support)):
-        own = features[row]
+        values = features[row]
         for member in range(members):
             for kind in (ARC, HEAD, LABEL):
-                own[9 + 4 * member + kind] = _soft_log(support[row, member, kind])
-                own[kind] += support[row, member, kind] / members
-            own[9 + 4 * member + CHOSEN] = support[row, member, ARC]
+                values[SHARED_FEATURES + 4 * member + kind] = _soft_log(support[row, member, kind])
+                values[kind] += support[row, member, kind] / members
+            values[SHARED_FEATURES + 4 * member + CHOSEN] = support[row, member, ARC]
         for kind in (ARC, HEAD, LABEL):
-            own[3 + kind] = _soft_log(own[kind])
-        own[6] = 1 / max(1, abs(distances[row]))
-        own[7] = np.sqrt(np.float32(abs(distances[row]))) / 4
-        own[8] = distances[row] < 0
+            values[3 + kind] = _soft_log(values[kind])
+        values[6] = 1 / max(1, abs(distances[row]))
+        values[7] = np.sqrt(np.float32(abs(distances[row]))) / 4
+        values[8] = distances[row] < 0
     return features

@@ -10,7 +10,7 @@ from spacy_ensemble.blending.votes import Ballot, Vote
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike
 from spacy_ensemble.treebank import MAX_SENTENCE_WORDS, Column, Sentence
-from spacy_ensemble.treebank.conll import require_tree
+from spacy_ensemble.treebank.conll import no_sentences, require_tree
 from spacy_ensemble.treebank.parsebank import Blocks, member_names, read_side_by_side
 from spacy_ensemble.treebank.scanning import scan_arcs
 from spacy_ensemble.treebank.sentence import BLANK, column_of
@@ -18,10 +18,20 @@ from spacy_ensemble.treebank.sentence import BLANK, column_of
 Versions = Sequence[Sentence]  # one sentence, as each member has it
 
 
-def read_parsebank(gold: PathLike, paths: Sequence[PathLike]) -> tuple[Ballot, Vote]:
+def read_parsebank(
+    gold: PathLike, paths: Sequence[PathLike], *, partial: bool = False
+) -> tuple[Ballot, Vote]:
+    """With `partial`, gold heads may be open."""
+    if not paths:
+        raise InputError("give at least one parser's file beside the gold one")
     rows = list(read_side_by_side([gold, *paths]))
+    if not rows:
+        raise no_sentences(gold)
     for row in rows:
-        require_tree(row[0])
+        require_tree(row[0], partial=partial)
+    for column, path in enumerate(paths, 1):
+        if all(row[column].cells == row[0].cells for row in rows):
+            raise InputError(f"{path}: is the gold file or a copy of it, so it cannot be a member")
     ballot = ballot_of([row[1:] for row in rows], member_names(paths))
     return ballot, Vote.from_sentences([row[0] for row in rows])
 
@@ -33,10 +43,10 @@ def ballot_of(chunk: Sequence[Versions], names: Sequence[str], with_words: bool 
         sentence.require_within_limit()
     ballot = Ballot(
         np.array([len(sentence) for sentence in by_member[0]]),
-        {name: Vote.from_sentences(own) for name, own in zip(names, by_member, strict=True)},
+        {name: Vote.from_sentences(parse) for name, parse in zip(names, by_member, strict=True)},
     )
     if with_words:
-        columns = (column_of(own, Column.UPOS) for own in by_member)
+        columns = (column_of(parse, Column.UPOS) for parse in by_member)
         tags = next((column for column in columns if set(column) != {BLANK}), None)
         ballot = replace(ballot, tags=tags, forms=column_of(by_member[0], Column.FORM))
     try:

@@ -6,7 +6,8 @@ Each word is voted on alone, with no tree to fit into, so this only ranks the su
 import numpy as np
 from numba import njit
 
-from spacy_ensemble.blending.candidates import CHOSEN, Candidates, Truth, base_label_ids
+from spacy_ensemble.blending.candidates import CHOSEN, Candidates, Truth
+from spacy_ensemble.evaluation.attachment import base_label_ids
 
 _LOW_MEMBERS = 10  # subsets of these are the inner, vectorised loop
 _GOLD_HEAD, _GOLD_LABEL, _OTHER_HEAD, _OTHER_LABEL = range(4)
@@ -28,9 +29,9 @@ def screen(
     bases = base_label_ids(candidates.label_names)[candidates.labels]
     patterns: dict[tuple, int] = {}
     for word, fold in enumerate(fold_of_word.tolist()):
-        own = range(candidates.offsets[word], candidates.offsets[word + 1])
+        rivals = range(candidates.offsets[word], candidates.offsets[word + 1])
         groups: dict[tuple[int, int], int] = {}
-        for one in own:
+        for one in rivals:
             keys = [(_OTHER_HEAD, candidates.heads[one])]
             if truth.head[one]:
                 keys = [
@@ -89,15 +90,16 @@ def _count_pattern(
         for group in range(len(groups)):
             kind, mask = groups[group, 0], high & (groups[group, 1] // size)
             extra, extra_voters = high_weight[mask], high_size[mask] + np.float32(1e-6)
-            target, own_weight, own_voters = best[kind], weight[group], voters[group]
+            target, group_weight, group_voters = best[kind], weight[group], voters[group]
             if average and kind in (_GOLD_HEAD, _OTHER_HEAD):
                 for low in range(size):
                     target[low] = max(
-                        target[low], (own_weight[low] + extra) / (own_voters[low] + extra_voters)
+                        target[low],
+                        (group_weight[low] + extra) / (group_voters[low] + extra_voters),
                     )
             else:
                 for low in range(size):
-                    target[low] = max(target[low], own_weight[low] + extra)
+                    target[low] = max(target[low], group_weight[low] + extra)
         row, step = counts[high], np.int32(words)
         head, other_head, label, other_label = (
             best[_GOLD_HEAD],

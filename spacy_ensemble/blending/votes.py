@@ -88,6 +88,20 @@ class Vote:
         """False for a supertagger's vote."""
         return not len(self) or bool(self.heads[:, 0].min() >= NO_HEAD)
 
+    @property
+    def is_known(self) -> np.ndarray:
+        """For each word, whether it has a head."""
+        return self.heads[:, 0] != NO_HEAD
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it comes without probabilities, as from a file."""
+        return self.heads.shape[1] == 1 and bool((self.probs[self.is_known] == 1).all())
+
+    def as_plain(self) -> "Vote":
+        sure = np.ones((len(self), 1), np.float32)
+        return Vote(self.heads[:, :1], self.labels[:, :1], sure, self.label_names)
+
     def relabelled(self, names: tuple[str, ...]) -> "Vote":
         if names[: len(self.label_names)] == self.label_names:
             return Vote(self.heads, self.labels, self.probs, names)
@@ -130,3 +144,44 @@ class Ballot:
 
     def among(self, members: Iterable[str]) -> "Ballot":
         return replace(self, votes={name: self.votes[name] for name in members})
+
+    def in_any_word(self, words: np.ndarray) -> np.ndarray:
+        """From a mask over the words to one over the sentences."""
+        return np.logical_or.reduceat(words, self.lengths.cumsum() - self.lengths)
+
+    def abstaining(self, words: np.ndarray) -> "Ballot":
+        """With no vote on the words of a mask."""
+        votes = {
+            name: replace(vote, heads=np.where(words[:, None], NO_HEAD, vote.heads))
+            for name, vote in self.votes.items()
+        }
+        return replace(self, votes=votes)
+
+    def with_plain(self, members: Iterable[str]) -> "Ballot":
+        """These members' choices count as 1, and their other candidates not at all."""
+        return replace(self, votes=self.votes | {m: self.votes[m].as_plain() for m in members})
+
+    def levelled(self) -> "Ballot":
+        """A vote with no probability would outweigh any that has one, so beside it all are plain.
+
+        Each sentence is judged alone, so that its tree does not depend on its batch.
+        """
+        narrow = [vote for vote in self.votes.values() if vote.heads.shape[1] == 1]
+        if not narrow or all(vote.is_plain for vote in self.votes.values()):
+            return self
+        has_plain_vote = np.zeros(len(self.lengths), bool)
+        for vote in narrow:
+            has_doubt = self.in_any_word(vote.is_known & (vote.probs[:, 0] < 1))
+            has_plain_vote |= self.in_any_word(vote.is_known) & ~has_doubt
+        if not has_plain_vote.any():
+            return self
+        words = has_plain_vote.repeat(self.lengths)[:, None]
+        votes = {
+            name: replace(vote, probs=np.where(words, _first_only(vote.probs), vote.probs))
+            for name, vote in self.votes.items()
+        }
+        return replace(self, votes=votes)
+
+
+def _first_only(probs: np.ndarray) -> np.ndarray:
+    return np.eye(1, probs.shape[1], dtype=probs.dtype)

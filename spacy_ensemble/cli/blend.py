@@ -5,8 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from spacy_ensemble.cli import options as shared
-from spacy_ensemble.cli.console import AsJson, Output, Parses, say, show_json, table
-from spacy_ensemble.errors import InputError
+from spacy_ensemble.cli.console import AsJson, Force, Output, Parses, say, show_json, table
 
 
 def blend(
@@ -24,22 +23,25 @@ def blend(
     min_arc_confidence: shared.MinArcConfidence = 0.0,
     min_tree_confidence: shared.MinTreeConfidence = 0.0,
     skip_long: shared.SkipLong = False,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Combine several parsers' files into one tree for each sentence."""
-    from spacy_ensemble.blending.blender import Blender
     from spacy_ensemble.blending.files import blend_files
-    from spacy_ensemble.treebank.annotations import OutputOptions
 
-    if blender and (weights or decoder):
-        raise InputError("--blender has its own weights and decoder; give those to `fit` instead")
-    chosen = (
-        Blender.load(blender) if blender else Blender.unfitted(weights or "count", decoder or "cle")
+    summary = blend_files(
+        parses,
+        output=output,
+        blender=blender,
+        weights=weights,
+        decoder=decoder,
+        keep_enhanced=keep_enhanced,
+        votes=votes,
+        min_arc_confidence=min_arc_confidence,
+        min_tree_confidence=min_tree_confidence,
+        skip_long=skip_long,
+        force=force,
     )
-    options = OutputOptions(
-        keep_enhanced, votes, min_arc_confidence, min_tree_confidence, skip_long
-    )
-    summary = blend_files(parses, output, chosen, options)
     if as_json:
         figures = {"members": summary.figures(), **vars(summary.tally)}
         # Standard output is taken if the trees went there.

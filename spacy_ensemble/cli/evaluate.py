@@ -7,4 +7,4 @@ def evaluate(
     """Score parses as the official CoNLL 2018 scorer does, with significance."""
     from spacy_ensemble.evaluation import files
 
-    show_figures(files.evaluate(gold, predictions, members), as_json, "parser")
+    show_figures(files.evaluate(gold, predictions, members=members), as_json, "parser")

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from spacy_ensemble.cli.console import AsJson, Gold, OutputFolder, Parses, show_fit
+from spacy_ensemble.cli.console import AsJson, Force, Gold, OutputFolder, Parses, show_fit
 
 
 def fit(
@@ -10,14 +10,14 @@ def fit(
     parses: Parses,
     output: OutputFolder,
     weights: Annotated[
-        list[str] | None, Option(help="A weighting to try; may be repeated.")
+        list[str] | None, Option(help="A weighting to try; repeat it in order of preference.")
     ] = None,
     decoder: Annotated[list[str] | None, Option(help="A decoder to try; may be repeated.")] = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Learn weights and calibrated confidence from gold trees, for `blend --blender`."""
     from spacy_ensemble.blending.files import fit_files
 
-    result = fit_files(gold, parses, weights, decoder)
-    result.blender.save(output)
+    result = fit_files(gold, parses, weights=weights, decoder=decoder, output=output, force=force)
     show_fit(result, as_json)

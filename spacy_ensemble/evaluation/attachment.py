@@ -1,12 +1,15 @@
 """Which gold words a parser got right, and the scores that follow."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from itertools import chain
+from typing import Self
 
 import numpy as np
 
 from spacy_ensemble.evaluation.alignment import UNALIGNED, align_words, sentence_spans
+from spacy_ensemble.numbering import numbered
 from spacy_ensemble.treebank import NO_HEAD, Column, Sentence, base_label
 
 _ROOT = -2
@@ -22,7 +25,40 @@ class Matches:
     full_label: np.ndarray
     predicted_words: int
 
-    @property
+    @classmethod
+    def of(
+        cls,
+        gold_heads: np.ndarray,
+        gold_labels: np.ndarray,
+        heads: np.ndarray,
+        labels: np.ndarray,
+        label_names: tuple[str, ...],
+    ) -> Self:
+        """Labels are places in `label_names`. An open head is never right."""
+        bases = base_label_ids(label_names)
+        return cls(
+            head=(heads == gold_heads) & (heads != NO_HEAD),
+            label=bases[labels] == bases[gold_labels],
+            full_label=labels == gold_labels,
+            predicted_words=len(heads),
+        )
+
+    @staticmethod
+    def joined(parts: Sequence["Matches"]) -> "Matches":
+        return Matches(
+            np.concatenate([part.head for part in parts]),
+            np.concatenate([part.label for part in parts]),
+            np.concatenate([part.full_label for part in parts]),
+            sum(part.predicted_words for part in parts),
+        )
+
+    def __getitem__(self, words: np.ndarray) -> "Matches":
+        """Those of a mask over the gold words."""
+        return Matches(
+            self.head[words], self.label[words], self.full_label[words], int(words.sum())
+        )
+
+    @cached_property
     def labelled(self) -> np.ndarray:
         """What LAS counts."""
         return self.head & self.label
@@ -45,21 +81,10 @@ class Matches:
         }
 
 
-def match_arcs(
-    gold_heads: Sequence[int] | np.ndarray,
-    gold_labels: Sequence[str],
-    heads: Sequence[int] | np.ndarray,
-    labels: Sequence[str],
-    predicted_words: int | None = None,
-) -> Matches:
-    """Compare two parses of the same words."""
-    pairs = list(zip(gold_labels, labels, strict=True))
-    return Matches(
-        head=(np.asarray(gold_heads) == np.asarray(heads)) & (np.asarray(heads) != NO_HEAD),
-        label=np.array([a == b or base_label(a) == base_label(b) for a, b in pairs], dtype=bool),
-        full_label=np.array([a == b for a, b in pairs], dtype=bool),
-        predicted_words=len(heads) if predicted_words is None else predicted_words,
-    )
+@lru_cache(maxsize=64)
+def base_label_ids(names: tuple[str, ...]) -> np.ndarray:
+    """The same number for labels that differ only in subtype."""
+    return numbered(list(map(base_label, names)), np.int32)[1]
 
 
 def match_sentences(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> Matches:
@@ -98,13 +123,16 @@ def _match_aligned(
     to_gold[alignment[aligned]] = np.flatnonzero(aligned)
     heads = np.where(their_heads >= 0, to_gold[their_heads.clip(0)], their_heads)
     labels = [*chain.from_iterable(sentence.labels for sentence in predicted), ""]
-    return match_arcs(
+    gold_labels = list(chain.from_iterable(sentence.labels for sentence in gold))
+    names, places = numbered(gold_labels + [labels[index] for index in alignment.tolist()])
+    matches = Matches.of(
         _file_wide_heads(gold),
-        list(chain.from_iterable(sentence.labels for sentence in gold)),
+        places[: len(gold_labels)],
         np.where(aligned, heads[alignment], _NO_MATCH),
-        [labels[index] for index in alignment.tolist()],
-        len(their_heads),
+        places[len(gold_labels) :],
+        tuple(names),
     )
+    return replace(matches, predicted_words=len(their_heads))
 
 
 def _file_wide_heads(sentences: Sequence[Sentence]) -> np.ndarray:

@@ -1,7 +1,8 @@
-"""Scores parsers' files against a gold file."""
+"""Scores parses against gold trees."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from spacy_ensemble.errors import InputError
 from spacy_ensemble.evaluation.attachment import score_sentences
 from spacy_ensemble.evaluation.calibration import (
     calibration_error,
@@ -9,27 +10,41 @@ from spacy_ensemble.evaluation.calibration import (
     errors_among_least_confident,
 )
 from spacy_ensemble.evaluation.significance import paired_p_value
-from spacy_ensemble.files import PathLike
-from spacy_ensemble.treebank import Sentence, read_sentences, read_trees
+from spacy_ensemble.treebank import Sentence, Source, read_source, read_trees
 from spacy_ensemble.treebank.annotations import member_parses
-from spacy_ensemble.treebank.parsebank import member_names
+from spacy_ensemble.treebank.conll import no_sentences
+from spacy_ensemble.treebank.parsebank import named_sources
 
 Scores = dict[str, dict[str, float]]
 
 
-def evaluate(gold: PathLike, predictions: Sequence[PathLike], with_members: bool = False) -> Scores:
-    """Each file's scores by its name; see `score_systems`."""
-    return score_systems(read_trees(gold), read_systems(predictions, with_members))
+def evaluate(
+    gold: Source, predictions: Source | Mapping[str, Source], members: bool = False
+) -> Scores:
+    """Score parses as the CoNLL 2018 scorer does, and return each parser's figures by its name.
+
+    `gold` is a path, a list of paths, or `conllu`'s TokenLists. `predictions` is one parser's
+    path or TokenLists, a list with one of those for each parser, or a dict of them by name.
+    `members` adds the members' parses that `votes` recorded in each file.
+
+    The figures are percentages such as `uas` and `las`; `score_systems` names the others.
+    """
+    return score_systems(read_trees(gold), read_systems(predictions, members))
 
 
-def read_systems(paths: Sequence[PathLike], with_members: bool) -> dict[str, list[Sentence]]:
+def read_systems(
+    parses: Source | Mapping[str, Source], with_members: bool
+) -> dict[str, list[Sentence]]:
     """`with_members` adds the parses that `--votes` recorded in each file."""
+    if not (sources := named_sources(parses)):
+        raise InputError("there is no parse to score")
     systems: dict[str, list[Sentence]] = {}
-    for name, path in zip(member_names(paths), paths, strict=True):
-        sentences = list(read_sentences(path))
+    for name, source in sources.items():
+        if not (sentences := list(read_source(source))):
+            raise no_sentences(source)
         if with_members:
-            prefix = f"{name}: " if len(paths) > 1 else ""
-            systems |= {prefix + member: own for member, own in member_parses(sentences).items()}
+            prefix = f"{name}: " if len(sources) > 1 else ""
+            systems |= {prefix + m: parse for m, parse in member_parses(sentences).items()}
         systems[name] = sentences
     return systems
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 _ROUNDS = 10_000
+SMALLEST_P_VALUE = 1 / (1 + _ROUNDS)
 
 
 def sentence_gaps(

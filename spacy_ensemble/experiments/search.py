@@ -8,7 +8,6 @@ import numpy as np
 
 from spacy_ensemble.blending.candidates import Candidates, Truth
 from spacy_ensemble.blending.election import elect
-from spacy_ensemble.blending.fitting import DEFAULT_DECODERS
 from spacy_ensemble.blending.reading import read_parsebank
 from spacy_ensemble.blending.screening import screen
 from spacy_ensemble.blending.votes import Ballot, Vote, label_union
@@ -21,6 +20,7 @@ from spacy_ensemble.files import PathLike
 from spacy_ensemble.treebank.partitions import assign_folds
 
 WEIGHTINGS = ("count", "sum", "average")
+DECODERS = ("cle", "eisner", "attardi")
 MOST_FOR_ALL_SUBSETS = 24
 _FOLDS = 5
 _BEST_DECODED, _WORST_DECODED, _DECODED_FOR_FOLD = 128, 32, 24
@@ -78,7 +78,7 @@ def search(
     decode_all: bool = False,
 ) -> SearchResult:
     """All subsets are screened and the most and least promising decoded, unless `decode_all`."""
-    weightings, decoders = weightings or WEIGHTINGS, decoders or DEFAULT_DECODERS
+    weightings, decoders = weightings or WEIGHTINGS, decoders or DECODERS
     if unknown := set(weightings) - set(WEIGHTINGS):
         raise InputError(
             f"search weighs by {', '.join(WEIGHTINGS)}; try {min(unknown)!r} with `fit`"

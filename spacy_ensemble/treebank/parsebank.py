@@ -1,13 +1,16 @@
 """Several parsers' files for the same sentences, read side by side."""
 
+import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
+from conllu import TokenList
+
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike
-from spacy_ensemble.treebank.conll import Block, parse_block, read_blocks
+from spacy_ensemble.treebank.conll import Block, Source, parse_block, read_blocks
 from spacy_ensemble.treebank.sentence import Sentence
 
 Blocks = Sequence[Block | None]  # one sentence in each file; None once a file has ended
@@ -16,7 +19,7 @@ Blocks = Sequence[Block | None]  # one sentence in each file; None once a file h
 def member_names(paths: Sequence[PathLike]) -> list[str]:
     """File names without their endings; the folder, then a number, tells equal ones apart."""
     names = [Path(Path(path).name.removesuffix(".gz")).stem for path in paths]
-    if len(set(names)) < len(names):
+    if len(set(names)) < len(names) and any(Path(path).parent.name for path in paths):
         names = [f"{Path(path).parent.name}/{n}" for path, n in zip(paths, names, strict=True)]
     seen: Counter[str] = Counter()
     for position, name in enumerate(names):
@@ -24,6 +27,18 @@ def member_names(paths: Sequence[PathLike]) -> list[str]:
         if seen[name] > 1:
             names[position] = f"{name}-{seen[name]}"
     return names
+
+
+def named_sources(parses: Source | Mapping[str, Source]) -> dict[str, Source]:
+    """Each path or list of sentences is one parser's. Those with no name are called `parser`."""
+    if isinstance(parses, Mapping):
+        return dict(parses)
+    is_single = isinstance(parses, str | os.PathLike | TokenList | Sentence)
+    sources: list = [parses] if is_single else list(parses)  # type: ignore[arg-type]
+    if sources and all(isinstance(source, TokenList | Sentence) for source in sources):
+        return {"parser": sources}
+    paths = [source if isinstance(source, str | os.PathLike) else "parser" for source in sources]
+    return dict(zip(member_names(paths), sources, strict=True))
 
 
 def read_side_by_side(paths: Sequence[PathLike]) -> Iterator[list[Sentence]]:

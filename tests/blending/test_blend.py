@@ -32,8 +32,26 @@ def test_the_majority_wins_with_its_share_as_confidence():
 def test_weights_probabilities_and_order_decide_otherwise():
     one, other = third_word(1, "obl"), third_word(2, "nmod")
     assert blended(one, other, other, weights="3,1,1").tree_heads[2] == 1
-    assert blended(one, *[third_word(2, "nmod", 0.4)] * 2).tree_heads[2] == 1
+    assert blended(third_word(1, "obl", 0.9), *[third_word(2, "nmod", 0.4)] * 2).tree_heads[2] == 1
     assert blended(one, other).tree_heads[2] == 1 and blended(other, one).tree_heads[2] == 2
+
+
+def test_beside_a_vote_with_no_probabilities_all_count_alike():
+    plain, unsure = third_word(1, "obl"), third_word(2, "nmod", 0.4)
+    assert blended(plain, unsure, unsure).tree_heads[2] == 2
+    assert blended(unsure, plain).tree_heads[2] == 2
+    # The next sentence is judged by itself.
+    votes = [Vote.concatenate([plain, third_word(1, "obl", 0.9)])]
+    votes += [Vote.concatenate([unsure, unsure])] * 2
+    tree = Blender().blend(Ballot(np.array([3, 3]), dict(zip("abc", votes, strict=True))))
+    assert tree.tree_heads[2::3] == [2, 1]
+
+
+def test_empty_files_blend_to_nothing_but_cannot_be_scored(cli, bank, tmp_path):
+    (empty := tmp_path / "empty.conllu").touch()
+    assert cli("blend", empty, empty).stdout == ""
+    for arguments in (("search", empty, empty), ("evaluate", bank.dev.gold, empty)):
+        assert "empty.conllu: empty" in cli(*arguments, status=1).stderr
 
 
 def test_subtypes_stand_together():

@@ -54,9 +54,17 @@ def test_rules_call_registered_functions():
 def test_a_fitted_blender_carries_its_rules_and_accuracies(cli, las, bank, tmp_path):
     rules = tmp_path / "my.rules"
     rules.write_text("else " + " + ".join(f'voted("{m}") * accuracy("{m}")' for m in "abc"))
-    cli("fit", bank.dev.gold, *bank.dev.members, "-o", tmp_path, "--weights", f"rules:{rules}")
+    cli(
+        "fit",
+        bank.dev.gold,
+        *bank.dev.members,
+        "-o",
+        tmp_path / "fit",
+        "--weights",
+        f"rules:{rules}",
+    )
     rules.unlink()
-    cli("blend", *bank.test.members, "--blender", tmp_path, "-o", tmp_path / "out")
+    cli("blend", *bank.test.members, "--blender", tmp_path / "fit", "-o", tmp_path / "out")
     assert las(bank.test.gold, tmp_path / "out") > las(bank.test.gold, bank.test.members[2])
 
 

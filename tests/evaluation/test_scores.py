@@ -1,5 +1,6 @@
 import random
 
+import conllu
 import numpy as np
 import pytest
 from toy import random_heads, toy_treebank, with_errors
@@ -82,3 +83,26 @@ def test_calibration_figures():
     confidence, right = np.array([0.25] * 4 + [0.95] * 6), np.array([1, 0, 0, 0] + [1] * 6, bool)
     assert calibration_error(confidence, right) == pytest.approx(0.03)
     assert errors_among_least_confident(confidence, right) == pytest.approx(100 / 3)
+
+
+def test_token_lists_score_like_their_files(tmp_path):
+    gold = toy_treebank(10)
+    lists = {}
+    for name, sentences in (("gold", gold), ("a", with_errors(gold, 0.3, 0))):
+        write_sentences(sentences, tmp_path / name)
+        lists[name] = conllu.parse((tmp_path / name).read_text())
+    expected = evaluate(tmp_path / "gold", tmp_path / "a")["a"]
+    assert expected["las"] < 100
+    assert evaluate(lists["gold"], lists["a"]) == {"parser": expected}
+    assert evaluate([tmp_path / "gold"], {"mine": iter(lists["a"])}) == {"mine": expected}
+    assert list(evaluate(lists["gold"], [lists["a"], lists["gold"]])) == ["parser", "parser-2"]
+
+
+def test_open_heads_do_not_count_in_calibration():
+    gold = Sentence.from_forms("abcd")
+    gold.set_tree([0, 1, 1, 1], ["root", "obj", "obj", "obj"])
+    parse = gold.copy()
+    parse.set_tree([0, 1, -1, -1], ["root", "obj", "_", "_"])
+    parse.set_misc("ArcConf", ["0.9", "0.9", "0.6", None])
+    scores = evaluate(gold, parse)["parser"]
+    assert scores["las"] == 50 and scores["calibration_error"] == pytest.approx(0.1)

@@ -36,8 +36,9 @@ class AccuracyAverage(AccuracySum):
     """The average of the voters' UAS, rank 3, shared among the head's labels by their votes."""
 
     def score(self, candidates: Candidates) -> np.ndarray:
-        voters = candidates.support[:, :, HEAD].sum(axis=1)
-        return candidates.support[:, :, ARC] @ self.state["accuracy"] / np.maximum(voters, 1e-6)
+        support = candidates.level_support
+        voters = support[:, :, HEAD].sum(axis=1)
+        return support[:, :, ARC] @ self.state["accuracy"] / np.maximum(voters, 1e-6)
 
 
 class _GroupAccuracy(Weighting):
@@ -63,7 +64,7 @@ class _GroupAccuracy(Weighting):
         weights = self.state["accuracy"][
             [row.get(name, -1) for name in self.groups(candidates).tolist()]
         ]
-        return (candidates.support[:, :, ARC] * weights).mean(axis=1)
+        return (candidates.level_support[:, :, ARC] * weights).mean(axis=1)
 
 
 @register_weighting("pos")

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.metadata import entry_points
 from typing import Any, ClassVar, TypeVar
 
@@ -36,6 +36,10 @@ class Weighting:
     def score(self, candidates: Candidates) -> np.ndarray:
         """A number for each candidate; higher is better."""
         raise NotImplementedError
+
+    def shares(self, members: Sequence[str]) -> dict[str, float]:
+        """Each member's share of the vote, if one number says it."""
+        return {}
 
 
 def register_weighting(name: str) -> Callable[[_Class], _Class]:

@@ -26,8 +26,8 @@ class Contextual(LogLinear):
         heads, offsets = tree.tree_heads, candidates.offsets.tolist()
         cues: list[list[str]] = [["undisputed"] for _ in range(len(candidates))]
         for start, end in pairwise([0, *candidates.ballot.lengths.cumsum().tolist()]):
-            own_heads = np.array(heads[start:end])
-            sentence = _Sentence(own_heads, ["", *voted[start:end]], ["", *forms[start:end]])
+            sentence_heads = np.array(heads[start:end])
+            sentence = _Sentence(sentence_heads, ["", *voted[start:end]], ["", *forms[start:end]])
             for word in range(start, end):
                 for one in range(offsets[word], offsets[word + 1]):
                     if offsets[word + 1] - offsets[word] > 1:

@@ -1,6 +1,7 @@
 """Weightings that need no gold data."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from spacy_ensemble.errors import InputError
 
 def weighted_share(candidates: Candidates, weights: np.ndarray) -> np.ndarray:
     """`weights` is `[members]` or `[candidates, members]`."""
-    return (candidates.support[:, :, ARC] * weights).sum(axis=1) / weights.sum(axis=-1)
+    return (candidates.level_support[:, :, ARC] * weights).sum(axis=1) / weights.sum(axis=-1)
 
 
 @register_weighting("count")
@@ -23,10 +24,13 @@ class Count(Weighting):
     def score(self, candidates: Candidates) -> np.ndarray:
         return weighted_share(candidates, np.ones(len(candidates.members), np.float32))
 
+    def shares(self, members: Sequence[str]) -> dict[str, float]:
+        return dict.fromkeys(members, 1 / len(members))
+
 
 @register_weighting("given")
 class GivenWeights(Weighting):
-    """`weights` is a list in the members' order, or a dict by name."""
+    """`weights` is a list in the members' order, or a dict by name, whose zeros need no vote."""
 
     reads_words = False
 
@@ -43,9 +47,16 @@ class GivenWeights(Weighting):
         return cls(weights=dict(zip(names, numbers, strict=True)) if any(names) else numbers)
 
     def score(self, candidates: Candidates) -> np.ndarray:
-        weights, members = self.state["weights"], candidates.members
-        if isinstance(weights, dict) and set(weights) == set(members):
-            weights = [weights[member] for member in members]
+        weights = self.shares(candidates.members).values()
+        return weighted_share(candidates, np.fromiter(weights, np.float32))
+
+    def shares(self, members: Sequence[str]) -> dict[str, float]:
+        weights = self.state["weights"]
+        if isinstance(weights, dict):
+            needed = {name for name, weight in weights.items() if weight}
+            if needed <= set(members) <= set(weights):
+                weights = [weights[member] for member in members]
         if isinstance(weights, dict) or len(weights) != len(members):
             raise InputError(f"give one weight for each of {', '.join(members)}; got {weights}")
-        return weighted_share(candidates, np.array(weights, np.float32))
+        total = sum(weights)
+        return {name: weight / total for name, weight in zip(members, weights, strict=True)}

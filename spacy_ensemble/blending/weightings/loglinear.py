@@ -33,7 +33,7 @@ class LogLinear(Weighting):
             sparse.csr_matrix(support),
             sparse.csr_matrix(np.ones((len(support), 1))),
             sparse.eye(len(candidates.label_names), format="csr")[candidates.labels],
-            names.fit_transform(dict.fromkeys(own, 1) for own in cues),
+            names.fit_transform(dict.fromkeys(named, 1) for named in cues),
         ]
         features, widths = sparse.hstack(blocks, "csr"), [block.shape[1] for block in blocks]
         penalty = np.repeat(_PENALTIES, widths)
@@ -61,7 +61,7 @@ class LogLinear(Weighting):
         logits += candidates.per_label(self.state["label_biases"])[candidates.labels]
         if cues := self.cues(candidates):
             known = self.state["cues"]
-            logits += [math.fsum(known.get(cue, 0) for cue in own) for own in cues]
+            logits += [math.fsum(known.get(cue, 0) for cue in named) for named in cues]
         return _softmax_with_none(candidates.offsets, logits)[0]
 
 
@@ -79,15 +79,15 @@ def _softmax_with_none(offsets: np.ndarray, logits: np.ndarray) -> tuple[np.ndar
     probs = np.empty_like(logits)
     log_total = 0.0
     for word in range(len(offsets) - 1):
-        own = range(offsets[word], offsets[word + 1])
+        rivals = range(offsets[word], offsets[word + 1])
         top = 0.0
-        for one in own:
+        for one in rivals:
             top = max(top, logits[one])
         total = np.exp(-top)
-        for one in own:
+        for one in rivals:
             probs[one] = np.exp(logits[one] - top)
             total += probs[one]
-        for one in own:
+        for one in rivals:
             probs[one] /= total
         log_total += top + np.log(total)
     return probs, log_total

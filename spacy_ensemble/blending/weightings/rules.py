@@ -52,8 +52,8 @@ _VARIABLES: dict[str, Callable[[Candidates], Any]] = {
     "head_form": lambda c: _of_head(c.ballot.forms, c),
     "distance": lambda c: np.abs(c.distances),
     "direction": lambda c: np.array(["left", "root", "right"])[np.sign(c.distances) + 1],
-    "votes": lambda c: c.support[:, :, ARC].sum(axis=1),
-    "head_votes": lambda c: c.support[:, :, HEAD].sum(axis=1),
+    "votes": lambda c: c.level_support[:, :, ARC].sum(axis=1),
+    "head_votes": lambda c: c.level_support[:, :, HEAD].sum(axis=1),
     "members": lambda c: len(c.members),
     "length": lambda c: c.ballot.lengths.repeat(c.ballot.lengths)[c.words],
 }

@@ -3,14 +3,17 @@
 import warnings
 from collections.abc import Iterable
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 from spacy.training import Example
+from spacy.util import load_config
 
 from spacy_ensemble.blending.blender import FILE_NAME, Blender
 from spacy_ensemble.blending.votes import Ballot, Vote
+from spacy_ensemble.blending.weightings import Weights
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.files import PathLike
+from spacy_ensemble.files import PathLike, unpack
 from spacy_ensemble.pipeline.components.base import Batched, Stored
 from spacy_ensemble.pipeline.docs.attributes import read_column
 from spacy_ensemble.pipeline.docs.trees import write_tree
@@ -19,6 +22,7 @@ from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.pipeline.examples.scoring import attachment_scores
 from spacy_ensemble.treebank import Column
 
+_FORMAT_1_DEFAULTS = {"weights": "count", "decoder": "cle"}
 _NO_MEMBERS = """{name} has no parser's vote for these words. Add a member before it:
 
     nlp.add_pipe("pipeline_parser", config={{"model": "path/or/package"}}, before="{name}")
@@ -31,20 +35,31 @@ class EnsembleBlender(Batched, Stored):
     blends_votes = True
     file_name = FILE_NAME
 
-    def __init__(self, name: str, *, weights: str, decoder: str, blender: str | None) -> None:
+    def __init__(
+        self, name: str, *, weights: Weights | None, decoder: str | None, blender: str | None
+    ) -> None:
         self.name = name
+        self._settings: dict[str, Any] = {
+            "weights": weights,
+            "decoder": decoder,
+            "blender": blender,
+        }
         # Files are read at first use, since a saved pipeline has its own copy of them.
-        self._source = weights, decoder, blender
-        self._blender: Blender | None = None
-        if blender is None and not weights.startswith("rules:"):
-            self._blender = Blender.unfitted(weights, decoder)
+        reads_files = blender is not None or str(weights).startswith("rules:")
+        self._blender = None if reads_files else Blender.choose(**self._settings)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What the config asks for. None leaves the choice to fitting."""
+        if _FORMAT_1_DEFAULTS.items() <= self._settings.items():
+            return self._settings | dict.fromkeys(_FORMAT_1_DEFAULTS)
+        return self._settings
 
     @property
     def blender(self) -> Blender:
-        """Assign the result of `fit_blender` to use it."""
+        """Assign the `blender` of a `Fit` to use it."""
         if self._blender is None:
-            weights, decoder, folder = self._source
-            self._blender = Blender.load(folder) if folder else Blender.unfitted(weights, decoder)
+            self._blender = Blender.choose(**self.settings)
         return self._blender
 
     @blender.setter
@@ -64,10 +79,19 @@ class EnsembleBlender(Batched, Stored):
         return attachment_scores(examples, self.name, from_vote=False)
 
     def dump(self) -> bytes:
-        return self.blender.to_bytes()
+        return self.blender.to_bytes(config=self._settings)
 
     def restore(self, data: bytes, source: PathLike) -> None:
-        self._blender = Blender.from_bytes(data, source)
+        """Settings that changed since it was saved, as by `spacy.load(config=...)`, win."""
+        saved = Blender.from_bytes(data, source)
+        before = unpack(data, source)[0].get("config") or _config_beside(source) or self._settings
+        changed = {k: v for k, v in self._settings.items() if v not in (None, before.get(k))}
+        if changed.keys() & {"weights", "blender"}:
+            self._blender = Blender.choose(**changed)
+            if "weights" in changed:
+                self._blender = self._blender.with_decoder(changed.get("decoder", saved.decoder))
+        else:
+            self._blender = Blender.choose(blender=saved, **changed)
 
     def _blend(self, words: Words, members: tuple[str, ...]) -> None:
         if not len(words):
@@ -77,7 +101,7 @@ class EnsembleBlender(Batched, Stored):
         ballot = read_ballot(words, members, blender.weighting.reads_words)
         if not any(vote.names_heads for vote in ballot.votes.values()):
             raise InputError(_NO_MEMBERS.format(name=self.name))
-        if unknown := blender.members and set(members) - set(blender.members):
+        if unknown := blender.members and set(members) - {*blender.members, *blender.idle}:
             warnings.warn(
                 f"{self.name} was not fitted on {sorted(unknown)}, and ignores their votes",
                 stacklevel=2,
@@ -86,6 +110,15 @@ class EnsembleBlender(Batched, Stored):
         write_tree(words, blender.blend(ballot))
         for doc in words.docs:
             mark_blended(doc)
+
+
+def _config_beside(file: PathLike) -> dict[str, Any] | None:
+    """Format 1 has the component's settings only in its pipeline's config."""
+    folder = Path(file).parent
+    config = folder.parent / "config.cfg"
+    if not (Path(file).is_file() and config.is_file()):
+        return None
+    return load_config(config, interpolate=True)["components"].get(folder.name)
 
 
 def read_ballot(words: Words, members: tuple[str, ...], with_words: bool = True) -> Ballot:
