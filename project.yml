@@ -22,7 +22,7 @@ vars:
   sample: "assets/downloads/sample.conllu"
   wals: "assets/downloads/wals"
 
-directories: ["corpus", "training", "metrics", "packages"]
+directories: ["assets/downloads", "corpus", "training", "metrics", "packages"]
 
 assets:
   - dest: "assets/downloads/wals"
@@ -46,7 +46,7 @@ commands:
   - name: fetch
     help: "Copy or download the treebank, and cut a dev or test set from it if it has none"
     script:
-      - 'python -m spacy_ensemble fetch "${vars.treebank}" -o corpus/treebank --repositories "${vars.repositories}" --tag "${vars.tag}"'
+      - 'python -m spacy_ensemble fetch "${vars.treebank}" -o corpus/treebank --for-training --repositories "${vars.repositories}" --tag "${vars.tag}"'
     no_skip: true
 
   - name: convert

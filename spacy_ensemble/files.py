@@ -17,7 +17,7 @@ from spacy_ensemble.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 STANDARD_STREAM = "-"
 _DESCRIPTOR = re.compile(r"/dev/std(in|out|err)|/(dev|proc/\w+)/fd/\d+")
 

@@ -84,18 +84,25 @@ class Output:
             return "is read-only"
         if not (any(path.iterdir()) if is_folder else path.stat().st_size):
             return None
-        try:
-            receipt = json.loads(_receipt_of(path).read_bytes())
-            kind, written = receipt["kind"], dict(receipt["files"])
-        except (OSError, ValueError, KeyError, TypeError):
-            kind = None
-        if kind != self.kind:
+        if (written := self._receipt()) is None:
             return f"{'holds other files' if is_folder else 'exists'}, and is not a {self.kind}"
         files = _files_of(path)
         if added := files.keys() - written.keys():
             return f"holds other files, such as {min(added)}"
         edited = next((name for name in files if _checksum(files[name]) != written[name]), None)
         return None if edited is None else f"{edited or 'it'} was edited after it was written"
+
+    def holds_same_kind(self) -> bool:
+        """Whether a result of this kind is there, edited or not."""
+        return self._receipt() is not None
+
+    def _receipt(self) -> dict[str, str] | None:
+        assert self.path is not None
+        try:
+            receipt = json.loads(_receipt_of(self.path).read_bytes())
+            return dict(receipt["files"]) if receipt["kind"] == self.kind else None
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
 
     def _move(self, draft: Path, target: Path) -> None:
         checksums = {name: _checksum(file) for name, file in _files_of(draft).items()}

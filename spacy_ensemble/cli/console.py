@@ -12,6 +12,7 @@ import typer
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import text_writer
+from spacy_ensemble.tables import table as table
 
 if TYPE_CHECKING:
     from spacy_ensemble.blending.fitting import Fit
@@ -31,13 +32,6 @@ WithMembers = Annotated[
     bool, typer.Option("--members", help="Score the members that --votes recorded, too.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
-
-_DECIMALS = {
-    "p_value": ".4f",
-    "calibration_error": ".3f",
-    "weight": ".3f",
-    "words_per_second": ",.0f",
-}
 
 
 def with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
@@ -63,6 +57,11 @@ def with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
+def arguments(given: Mapping[str, Any]) -> dict[str, Any]:
+    """From a command's `locals()`, the keywords of the function that does its work."""
+    return {name: value for name, value in given.items() if name != "as_json"}
+
+
 def say(message: str) -> None:
     print(message, file=sys.stderr)
 
@@ -74,20 +73,6 @@ def show(text: str) -> None:
 
 def show_json(figures: Any) -> None:
     show(json.dumps(figures, indent=2, ensure_ascii=False))
-
-
-def table(rows: Mapping[str, Mapping[str, Any]], title: str = "") -> str:
-    """A Markdown table with a row for each name and a column for each of its figures."""
-    from tabulate import tabulate
-
-    columns = list(dict.fromkeys(column for row in rows.values() for column in row))
-    return tabulate(
-        [[name, *map(row.get, columns)] for name, row in rows.items()],
-        headers=[title, *columns],
-        tablefmt="github",
-        floatfmt=["", *(_DECIMALS.get(column, ".2f") for column in columns)],
-        disable_numparse=[0] if rows else False,
-    )
 
 
 def show_figures(rows: Mapping[str, Mapping[str, Any]], as_json: bool, title: str = "") -> None:

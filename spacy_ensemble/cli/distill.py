@@ -1,10 +1,11 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
+import spacy_ensemble
 from spacy_ensemble.cli import options as shared
-from spacy_ensemble.cli.console import AsJson, OutputFolder, say, show_fit
+from spacy_ensemble.cli.console import AsJson, Force, OutputFolder, arguments, say, show_fit
 
 
 def distill(
@@ -12,25 +13,24 @@ def distill(
     treebank: Annotated[list[Path], Argument(help="Training files.")],
     output: OutputFolder,
     dev: shared.Dev = None,
+    test: shared.Test = None,
     raw: shared.Raw = None,
     raw_format: shared.RawFormat = "auto",
+    labelled: Annotated[
+        Path | None, Option(help="Keep and reuse the labelled text here; default: OUTPUT-labelled.")
+    ] = None,
     preset: shared.Preset = "fast",
     lang: shared.Lang = None,
+    tokenizer: shared.Tokenizer = "auto",
     epochs: shared.Epochs = None,
-    seed: shared.Seed = 0,
+    seed: shared.Seed = None,
     settings: shared.Settings = None,
+    jobs: shared.Jobs = None,
+    ray: shared.Ray = None,
     gpu_id: shared.GpuId = -1,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Teach one small, fast parser an ensemble's probabilities."""
-    from spacy_ensemble.experiments.training import distillation
-    from spacy_ensemble.experiments.training.workshop import TrainingOptions
-
-    overrides = shared.config_overrides(settings, epochs, seed)
-    options = TrainingOptions(
-        preset, lang, overrides, workers=shared.choose_workers(None, None, gpu_id)
-    )
-    show_fit(
-        distillation.distill(teacher, treebank, dev, output, raw, raw_format, options), as_json
-    )
+    """Teach one small, fast parser what a slow one knows. A killed run resumes."""
+    show_fit(spacy_ensemble.distill(**arguments(locals())), as_json)
     say(f"Load it with spacy.load({str(output)!r})")

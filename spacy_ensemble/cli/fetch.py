@@ -12,11 +12,16 @@ def fetch(
         str, Option(help="The git URL that names are added to.")
     ] = "https://github.com/UniversalDependencies",
     tag: Annotated[str, Option(help="The release to fetch.")] = "r2.15",
+    for_training: Annotated[
+        bool, Option("--for-training", help="Refuse a treebank with no training file.")
+    ] = False,
     force: Force = False,
 ) -> None:
     """Copy or download a UD treebank as train, dev and test files."""
     from spacy_ensemble.experiments import fetching
 
-    summary = fetching.fetch(treebank, output, repositories=repositories, tag=tag, force=force)
+    summary = fetching.fetch(
+        treebank, output, repositories=repositories, tag=tag, for_training=for_training, force=force
+    )
     sizes = summary["sentences"]
     say("Sentences: " + ", ".join(f"{count:,} {part}" for part, count in sizes.items()))

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from spacy_ensemble.cli import options as shared
-from spacy_ensemble.cli.console import AsJson, OutputFolder, show_figures
+from spacy_ensemble.cli.console import AsJson, Force, OutputFolder, arguments, show_figures
 from spacy_ensemble.treebank.partitions import Partition
 
 
@@ -19,19 +19,16 @@ def jackknife(
     preset: shared.Preset = "ensemble",
     lang: shared.Lang = None,
     epochs: shared.Epochs = None,
-    seed: shared.Seed = 0,
+    seed: shared.Seed = None,
     settings: shared.Settings = None,
     jobs: shared.Jobs = None,
     ray: shared.Ray = None,
     gpu_id: shared.GpuId = -1,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Parse a treebank fold by fold with members trained on the rest. A killed run resumes."""
+    options = arguments(locals())
     from spacy_ensemble.experiments.training.jackknife import jackknife as run
-    from spacy_ensemble.experiments.training.workshop import TrainingOptions
 
-    overrides = shared.config_overrides(settings, epochs, seed)
-    options = TrainingOptions(
-        preset, lang, overrides, workers=shared.choose_workers(jobs, ray, gpu_id)
-    )
-    show_figures(run(treebank, output, member, folds, partition, options), as_json, "member")
+    show_figures(run(**options), as_json, "member")

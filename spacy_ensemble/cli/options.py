@@ -21,16 +21,24 @@ GpuId = Annotated[int, Option(help="Use this GPU; -1 is the CPU.")]
 Dev = Annotated[
     Path | None, Option(help="Gold trees to fit the blender on; default: part of TRAIN.")
 ]
-Preset = Annotated[str, Option(help="ensemble, accurate, fast, or a config file.")]
+Preset = Annotated[str, Option(help="ensemble, accurate, fast, teacher, or a config file.")]
 Lang = Annotated[str | None, Option(help="spaCy's language code; default: from the file name.")]
 Epochs = Annotated[
     int | None, Option(min=1, help="Passes over the data, in place of the preset's.")
 ]
-Seed = Annotated[int, Option(help="The same seed gives the same result.")]
+Seed = Annotated[
+    int | None, Option(help="The same seed gives the same result; default: the config's.")
+]
 Settings = Annotated[
     list[str] | None, Option("--set", help="Change the config: SECTION.KEY=VALUE.")
 ]
-Raw = Annotated[Path | None, Option(help="Unannotated text to learn from as well.")]
+Raw = Annotated[
+    list[Path] | None, Option(help="Unannotated text to learn from as well; may be repeated.")
+]
+Test = Annotated[Path | None, Option(help="Gold trees that are only scored, for the model card.")]
+Tokenizer = Annotated[
+    Literal["auto", "learned", "spacy"], Option(help="auto keeps the better of the two.")
+]
 Format = Literal["auto", "conll", "text", "lines", "tokens"]
 FORMAT_HELP = "text: paragraphs; lines: a sentence on each line; tokens: lines of spaced words."
 RawFormat = Annotated[Format, Option(help=FORMAT_HELP)]

@@ -5,10 +5,13 @@ import os
 import re
 import subprocess
 import tempfile
+from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from spacy_ensemble.errors import InputError
+from spacy_ensemble.experiments.credits import treebank_credit
 from spacy_ensemble.files import PathLike, write_json
 from spacy_ensemble.outputs import claim
 from spacy_ensemble.treebank import Sentence, read_trees, write_sentences
@@ -19,15 +22,26 @@ logger = logging.getLogger(__name__)
 
 
 def fetch(
-    treebank: str, output: PathLike, *, repositories: str, tag: str, force: bool = False
+    treebank: str,
+    output: PathLike,
+    *,
+    repositories: str,
+    tag: str,
+    for_training: bool = False,
+    force: bool = False,
 ) -> dict:
     """Write `train.conllu`, `dev.conllu` and `test.conllu`; a missing part is cut from the first.
 
     `treebank` is a folder, or a name such as `UD_Turkish-IMST`. Returns the language and sizes.
     """
     with claim(output, "fetched treebank", inputs=[treebank], force=force, folder=True) as place:
-        code, parts = _read_parts(treebank, repositories, tag)
-        summary = {"lang": code, "sentences": {part: len(own) for part, own in parts.items()}}
+        summary, parts = _read_parts(treebank, repositories, tag)
+        if not parts["train"]:
+            lack = f"{treebank} has no training file"
+            if for_training:
+                raise InputError(f"{lack}; `jackknife` and `transfer` can use its other trees")
+            logger.warning("%s, so it can only be scored on", lack)
+        summary["sentences"] = {part: len(sentences) for part, sentences in parts.items()}
         with place.draft() as draft:
             for part, sentences in parts.items():
                 if sentences:
@@ -38,7 +52,7 @@ def fetch(
 
 def _read_parts(
     treebank: str, repositories: str, tag: str
-) -> tuple[str | None, dict[str, list[Sentence]]]:
+) -> tuple[dict[str, Any], dict[str, list[Sentence]]]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = (
             Path(treebank)
@@ -52,14 +66,17 @@ def _read_parts(
         if not (found := list(chain(*files.values()))):
             raise InputError(f"{treebank}: no file named like xx_name-ud-train.conllu")
         parts: dict[str, list[Sentence]] = {
-            part: list(chain(*map(read_trees, own))) for part, own in files.items()
+            part: list(chain(*map(read_trees, paths))) for part, paths in files.items()
         }
-    if not parts["train"]:
-        logger.warning("%s has no training file, so it can only be scored on", treebank)
+        name = Path(treebank).resolve().name
+        summary = {
+            "lang": language_code(found[0]),
+            "credit": asdict(treebank_credit(found[0], name)),
+        }
     for part in ("test", "dev"):
         if parts["train"] and not parts[part]:
             parts["train"], parts[part] = hold_out(parts["train"])
-    return language_code(found[0]), parts
+    return summary, parts
 
 
 def _clone(name: str, repositories: str, tag: str, scratch: str) -> Path:

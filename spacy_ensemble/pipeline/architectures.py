@@ -20,26 +20,28 @@ from spacy_ensemble.pipeline.adapters.encoder import encoder_model
 from spacy_ensemble.pipeline.adapters.member import linear_model, neural_model
 from spacy_ensemble.transitions.features import FEATURE_SETS
 
+_ENCODER = EncoderSettings()
+
 
 @registry.architectures("spacy_ensemble.Encoder.v1")
 def make_encoder(
-    word_width: int = 64,
-    char_width: int = 64,
+    word_width: int = _ENCODER.word_width,
+    char_width: int = _ENCODER.char_width,
     features: list[str] = [],  # noqa: B006
-    feature_width: int = 32,
-    vectors: str | None = None,
+    feature_width: int = _ENCODER.feature_width,
+    vectors: str | None = _ENCODER.vectors,
     source: Model | None = None,
-    vector_width: int = 0,
-    depth: int = 2,
-    width: int = 94,
-    attention_width: int = 0,
-    neighbour_loss: float = 0.0,
-    max_words: int = 12_000,
-    max_ngrams: int = 30_000,
-    dropout: float | None = None,
-    word_dropout: float = 0.25,
-    ngram_dropout: float = 0.1,
-    substitution: float = 0.0,
+    vector_width: int = _ENCODER.vector_width,
+    depth: int = _ENCODER.depth,
+    width: int = _ENCODER.width,
+    attention_width: int = _ENCODER.attention_width,
+    neighbour_loss: float = _ENCODER.neighbour_loss,
+    max_words: int = _ENCODER.max_words,
+    max_ngrams: int = _ENCODER.max_ngrams,
+    dropout: float | None = _ENCODER.dropout,
+    word_dropout: float | None = _ENCODER.word_dropout,
+    ngram_dropout: float = _ENCODER.ngram_dropout,
+    substitution: float = _ENCODER.substitution,
 ) -> Model:
     settings = {**locals(), "features": tuple(features)}
     del settings["source"]

@@ -16,8 +16,9 @@ from spacy_ensemble.blending.fitting import attachment_scores
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.experiments.training.assembly import collect_votes, install_members
 from spacy_ensemble.experiments.training.jobs import build_pipeline
+from spacy_ensemble.experiments.training.options import StackOn
 from spacy_ensemble.experiments.training.presets import load_preset, restricted
-from spacy_ensemble.experiments.training.trainer import StackOn, Trainer, run_jobs
+from spacy_ensemble.experiments.training.trainer import Trainer, run_jobs
 from spacy_ensemble.experiments.workers import Workers
 from spacy_ensemble.pipeline.docs.keys import SUPERTAG
 from spacy_ensemble.pipeline.examples.corpus import TrainingData
@@ -59,11 +60,11 @@ def run_variants(variants: dict[str, Variant], setup: Setup) -> dict[str, list[R
     }
     jobs = {key: trainer.jobs(TrainingData(setup.train)) for key, trainer in trainers.items()}
     results = iter(
-        run_jobs([job for own in jobs.values() for job in own], setup.folder, setup.workers)
+        run_jobs([job for of_run in jobs.values() for job in of_run], setup.folder, setup.workers)
     )
     runs: dict[str, list[Run]] = {name: [] for name in variants}
-    for (name, seed), own in jobs.items():
-        members = {member: weights for _ in own for member, weights in next(results).items()}
+    for (name, seed), of_run in jobs.items():
+        members = {member: weights for _ in of_run for member, weights in next(results).items()}
         runs[name].append(_score(variants[name], trainers[name, seed], members, setup.test))
     return runs
 
@@ -72,9 +73,9 @@ def summarise(
     variants: dict[str, Variant], runs: dict[str, list[Run]]
 ) -> Iterator[tuple[str, dict[str, float]]]:
     """Means and deviations; with six seeds, Wilcoxon's rank-sum test against the baseline."""
-    for name, own in runs.items():
-        row = {key: statistics.mean(run[key] for run in own) for key in own[0]}
-        las = [run["las"] for run in own if "las" in run]
+    for name, of_seeds in runs.items():
+        row = {key: statistics.mean(run[key] for run in of_seeds) for key in of_seeds[0]}
+        las = [run["las"] for run in of_seeds if "las" in run]
         if len(las) > 1:
             row["deviation"] = statistics.stdev(las)
         if baseline := [run["las"] for run in runs.get(variants[name].baseline or "", ())]:
@@ -86,7 +87,10 @@ def summarise(
 
 def trainer_for(variant: Variant, seed: int, setup: Setup) -> Trainer:
     layout = {"components": variant.components, "nlp.pipeline": list(variant.components)}
-    config = load_preset("ensemble", layout | setup.overrides | {"training.seed": seed})
+    first_seed = setup.overrides.get("training.seed", 0)
+    config = load_preset(
+        "ensemble", layout | setup.overrides | {"training.seed": first_seed + seed}
+    )
     return Trainer(config, setup.folder, setup.workers, variant.stack_on)
 
 

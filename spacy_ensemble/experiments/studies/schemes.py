@@ -63,6 +63,6 @@ def _word_sets(gold: Sequence[Sentence]) -> dict[str, np.ndarray]:
     for role in ("members", "dependents"):
         for construction in CONSTRUCTIONS:
             masks[f"{construction} {role}"] = np.concatenate(
-                [getattr(own[construction], role) for own in found]
+                [getattr(words[construction], role) for words in found]
             )
     return {f"{title} ({mask.sum():,})": mask for title, mask in masks.items() if mask.any()}

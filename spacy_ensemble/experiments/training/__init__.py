@@ -1,5 +1,5 @@
 """From treebanks to a saved pipeline."""
 
-from spacy_ensemble.experiments.training.workshop import train
+from spacy_ensemble.experiments.training.commands import distill, train
 
-__all__ = ["train"]
+__all__ = ["distill", "train"]

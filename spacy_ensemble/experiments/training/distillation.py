@@ -1,109 +1,101 @@
-"""Teaches one small parser an ensemble's probabilities, on the treebank and on raw text."""
+"""Teaches one small parser a teacher's probabilities, on the treebank and on raw text."""
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from spacy.language import Language
-from spacy.util import minibatch
-from tqdm import tqdm
+from spacy.util import minibatch_by_words
 
-from spacy_ensemble.blending.blender import Blender
 from spacy_ensemble.blending.fitting import Fit
 from spacy_ensemble.blending.votes import Vote
-from spacy_ensemble.errors import InputError
+from spacy_ensemble.experiments.credits import text_credit
 from spacy_ensemble.experiments.parsing.chunks import InputFormat
-from spacy_ensemble.experiments.training.assembly import collect_votes
-from spacy_ensemble.experiments.training.presets import component
-from spacy_ensemble.experiments.training.raw_text import read_raw_text
-from spacy_ensemble.experiments.training.vectors import with_vectors
-from spacy_ensemble.experiments.training.workshop import (
-    Corpus,
-    TrainingOptions,
-    Workshop,
-    working_folder,
-)
+from spacy_ensemble.experiments.training.cards import describe_teacher
+from spacy_ensemble.experiments.training.corpus import Corpus
+from spacy_ensemble.experiments.training.labelled import LabelledText
+from spacy_ensemble.experiments.training.presets import MEMBERS, components_of
+from spacy_ensemble.experiments.training.raw_text import raw_chunks
+from spacy_ensemble.experiments.training.student import Lessons, require_student, train_student
+from spacy_ensemble.experiments.training.teaching import Teacher
+from spacy_ensemble.experiments.training.workshop import Workshop
 from spacy_ensemble.files import PathLike
-from spacy_ensemble.pipeline.docs.conll import sentences_of
-from spacy_ensemble.pipeline.examples.corpus import TrainingData
-from spacy_ensemble.pipeline.loading import load
+from spacy_ensemble.numbering import numbered
+from spacy_ensemble.outputs import Output
+from spacy_ensemble.pipeline.docs.attributes import TAG_COLUMNS
 from spacy_ensemble.treebank import NO_HEAD, Sentence
+from spacy_ensemble.treebank.sentence import column_of
 
 logger = logging.getLogger(__name__)
 
 _GOLD_SHARE = 0.7  # of a treebank word's target; the teacher has the rest
-_SENTENCES_AT_ONCE = 500
+_WORDS_AT_ONCE = 8000
 
 
-def distill(
-    teacher: PathLike | None,
-    files: Sequence[PathLike],
-    dev: PathLike | None,
-    output: PathLike,
-    raw: PathLike | None = None,
-    raw_format: InputFormat = "auto",
-    options: TrainingOptions | None = None,
+@dataclass(frozen=True)
+class RawText:
+    paths: Sequence[PathLike]
+    input_format: InputFormat
+    labelled: Path  # the teacher's work is kept here
+
+
+def teach(
+    student: Workshop, teacher: Language | None, corpus: Corpus, raw: RawText, output: Output
 ) -> Fit | None:
-    """Without a `teacher`, the `ensemble` preset is trained first to be one."""
-    options = options or TrainingOptions("fast")
-    with working_folder(output, [teacher, *files, dev, raw], options) as folder:
-        corpus = Corpus.read(files, dev, options)
-        student = Workshop(corpus.lang, options, folder)
-        if teacher is None:
-            schedule = {
-                key: value
-                for key, value in options.overrides.items()
-                if key.startswith("training.")
-            }
-            school = Workshop(
-                corpus.lang, replace(options, preset="ensemble", overrides=schedule), folder
-            )
-            school.assemble(corpus, school.trainer.train(TrainingData(corpus.train)))
-            nlp = school.nlp
-        else:
-            nlp = load(teacher)
-        unannotated = read_raw_text(nlp, raw, raw_format) if raw else []
-        logger.info("The teacher is parsing %d sentences", len(corpus.train) + len(unannotated))
-        gold = _mixed(Vote.from_sentences(corpus.train), teach(nlp, corpus.train)[1])
-        data = TrainingData(corpus.train, teacher=gold)
-        if unannotated:
-            parsed, probabilities = teach(nlp, unannotated)
-            data = TrainingData(
-                corpus.train + parsed, teacher=Vote.concatenate([gold, probabilities])
-            )
-        fit = student.assemble(corpus, student.trainer.train(data))
-        student.save(output, fit)
+    """Without a `teacher`, the preset that the student's config names is trained to be one."""
+    config, workers = student.trainer.config, student.options.workers
+    members = [student.nlp.get_pipe(name) for name in components_of(config, MEMBERS)]
+    for member in members:
+        require_student(member)
+    nlp = _train_teacher(student, corpus) if teacher is None else teacher
+    prepared = Teacher.prepare(nlp, corpus.train)
+    chunks = minibatch_by_words(corpus.train, _WORDS_AT_ONCE)
+    parts = prepared.label(chunks, raw.labelled, workers, "the treebank")
+    parts = [_with_gold(LabelledText.concatenate(parts), corpus.train)]
+    if raw.paths:
+        chunks = raw_chunks(raw.paths, raw.input_format)
+        parts += prepared.label(chunks, raw.labelled, workers, "the raw text")
+        logger.info("The labelled text stays in %s, for further students", raw.labelled)
+    lessons = Lessons(LabelledText.concatenate(parts), len(corpus.train))
+    del parts, prepared
+    for member in members:
+        train_student(member, config, lessons, student.trainer.folder)
+    fit = student.assemble(corpus, {})
+    credits = [text_credit(Path(path)) for path in raw.paths]
+    student.save(output, corpus, credits=credits, teacher=describe_teacher(nlp))
     return fit
 
 
-def teach(nlp: Language, sentences: Sequence[Sentence]) -> tuple[list[Sentence], Vote]:
-    """The teacher's tags and trees, and its probabilities of each word's likeliest arcs."""
-    pipe = component(nlp, "ensemble_blender")
-    blender = pipe.blender if pipe else Blender()
-    parsed, votes = [], []
-    for batch in minibatch(
-        tqdm(sentences, "teacher", disable=None, leave=False), _SENTENCES_AT_ONCE
-    ):
-        words, ballot = collect_votes(nlp, with_vectors(nlp, batch))
-        if not any(vote.names_heads for vote in ballot.votes.values()):
-            raise InputError("the teacher casts no votes; wrap it in a `pipeline_parser` component")
-        votes.append(blender.distribution(ballot))
-        parsed += sentences_of(words, votes[-1])
-    return parsed, Vote.concatenate(votes)
+def teacher_workshop(student: Workshop) -> Workshop:
+    """For the preset that the student's config names, with the student's changes to the schedule."""
+    options = student.options
+    schedule = {k: v for k, v in options.overrides.items() if k.startswith("training.")}
+    preset = student.trainer.config["student"]["teacher"]
+    options = replace(options, preset=preset, overrides=schedule)
+    return Workshop(student.nlp.lang, options, student.trainer.folder)
 
 
-def _mixed(gold: Vote, teacher: Vote) -> Vote:
-    """The gold arc comes first, then the teacher's. An open gold head stays open."""
-    both = Vote.concatenate([gold, teacher])
-    gold, teacher = both[: len(gold)], both[len(gold) :]
+def _train_teacher(student: Workshop, corpus: Corpus) -> Language:
+    school = teacher_workshop(student)
+    school.assemble(corpus, school.trainer.train(school.prepare(corpus.train)))
+    school.nlp.meta["name"] = school.name
+    return school.nlp
+
+
+def _with_gold(labelled: LabelledText, treebank: Sequence[Sentence]) -> LabelledText:
+    """Gold tags, and the gold arc before the teacher's. An open head is the teacher's alone."""
+    both = Vote.concatenate([Vote.from_sentences(treebank), labelled.arcs])
+    gold, teacher = both[: len(labelled)], both[len(labelled) :]
     is_known = gold.heads[:, :1] != NO_HEAD
-    return Vote(
-        np.hstack([gold.heads[:, :1], teacher.heads]),
-        np.hstack([gold.labels[:, :1], teacher.labels]),
-        np.hstack(
-            [_GOLD_SHARE * is_known, np.where(is_known, 1 - _GOLD_SHARE, 1) * teacher.probs],
-            dtype=np.float32,
-        ),
-        both.label_names,
+    teacher_share = np.where(is_known, 1 - _GOLD_SHARE, 1)
+    arcs = Vote(
+        heads=np.hstack([gold.heads[:, :1], teacher.heads]),
+        labels=np.hstack([gold.labels[:, :1], teacher.labels]),
+        probs=np.hstack([_GOLD_SHARE * is_known, teacher_share * teacher.probs], dtype=np.float32),
+        label_names=both.label_names,
     )
+    cells = zip(*(column_of(treebank, column) for column in TAG_COLUMNS), strict=True)
+    tags, tag_ids = numbered(list(map("\t".join, cells)), np.int32)
+    return replace(labelled, arcs=arcs, tags=tags, tag_ids=tag_ids)

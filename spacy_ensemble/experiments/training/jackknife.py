@@ -1,69 +1,106 @@
 """A parsebank: every member's parse of every sentence, from models that never saw it."""
 
+import hashlib
+import json
+import shutil
 import statistics
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.evaluation.attachment import score_sentences
+from spacy_ensemble.experiments.training.corpus import read_training_trees
+from spacy_ensemble.experiments.training.options import (
+    Settings,
+    TrainingOptions,
+    choose_workers,
+    config_overrides,
+)
 from spacy_ensemble.experiments.training.presets import MEMBERS, PARSERS, components_of, language_of
-from spacy_ensemble.experiments.training.workshop import TrainingOptions, Workshop, working_folder
-from spacy_ensemble.files import PathLike, replacing, write_json
-from spacy_ensemble.pipeline.docs.docbins import read_treebank
+from spacy_ensemble.experiments.training.workshop import Workshop
+from spacy_ensemble.files import PathLike, write_json
+from spacy_ensemble.outputs import claim
 from spacy_ensemble.treebank import Sentence, write_sentences
 from spacy_ensemble.treebank.partitions import Partition, assign_folds
 
 SCORES_FILE = "scores.json"
 
+Scores = dict[str, dict[str, float]]
+
 
 def jackknife(
     treebank: PathLike,
     output: PathLike,
-    members: Sequence[str] | None = None,
+    *,
+    member: Sequence[str] | None = None,
     folds: int = 5,
     partition: Partition = "round-robin",
-    options: TrainingOptions | None = None,
-) -> dict[str, dict[str, float]]:
-    """Write `PARSER.conllu` and `tags/SUPERTAGGER.conllu`, and return the folds' mean scores."""
-    options = options or TrainingOptions()
-    with working_folder(output, [treebank], options) as folder:
-        gold = read_treebank(treebank, partial=options.partial)
-        assignment = assign_folds(
-            len(gold), folds, partition, options.overrides.get("training.seed", 0)
-        )
-        workshop = Workshop(options.lang or language_of(treebank), options, folder)
+    preset: PathLike = "ensemble",
+    lang: str | None = None,
+    epochs: int | None = None,
+    seed: int | None = None,
+    settings: Settings = None,
+    jobs: int | None = None,
+    ray: str | None = None,
+    gpu_id: int = -1,
+    force: bool = False,
+) -> Scores:
+    """Write `PARSER.conllu` and `tags/SUPERTAGGER.conllu`, and return the folds' mean scores.
+
+    In an earlier parsebank of the same sentences, the other members' files stay.
+    """
+    options = TrainingOptions(
+        preset=preset,
+        lang=lang,
+        overrides=config_overrides(settings, epochs=epochs, seed=seed),
+        workers=choose_workers(jobs=jobs, ray=ray, gpu_id=gpu_id),
+    )
+    gold = read_training_trees(treebank, partial=False)
+    words = hashlib.sha256(repr([sentence.forms for sentence in gold]).encode()).hexdigest()[:8]
+    kind = f"parsebank of these sentences ({words})"
+    with claim(output, kind, inputs=[treebank, preset], force=force, folder=True) as place:
+        workshop = Workshop(language_of(treebank), options, place.workspace)
         config = workshop.trainer.config
         known = components_of(config, MEMBERS)
-        if unknown := set(members or ()) - set(known):
+        if unknown := set(member or ()) - set(known):
             raise InputError(
-                f"{options.preset} has no member {min(unknown)!r}; choose from {', '.join(known)}"
+                f"{preset} has no member {min(unknown)!r}; choose from {', '.join(known)}"
             )
-        parses = workshop.trainer.jackknife(workshop.prepare(gold), members or known, assignment)
-        scores = {}
-        with replacing(output) as draft:
+        seed = config.interpolate()["training"].get("seed", 0)
+        assignment = assign_folds(len(gold), folds, partition, seed)
+        parses = workshop.trainer.jackknife(workshop.prepare(gold), member or known, assignment)
+        with place.draft() as draft:
+            earlier = _carry_over(Path(output), draft) if place.holds_same_kind() else {}
+            scores = {}
             for name, sentences in parses.items():
                 is_parser = name in components_of(config, PARSERS)
-                write_sentences(
-                    sentences, Path(draft, "" if is_parser else "tags", f"{name}.conllu")
-                )
-                scores[name] = _mean_scores(
-                    gold, sentences, assignment, ("uas", "las") * is_parser + ("upos",)
-                )
-            write_json(scores, draft / SCORES_FILE)
+                write_sentences(sentences, draft / ("" if is_parser else "tags") / f"{name}.conllu")
+                keys = ("uas", "las") * is_parser + ("upos",)
+                scores[name] = _mean_scores(gold, sentences, assignment, keys)
+            write_json(earlier | scores, draft / SCORES_FILE)
     return scores
+
+
+def _carry_over(parsebank: Path, draft: Path) -> Scores:
+    shutil.copytree(parsebank, draft)
+    try:
+        return dict(json.loads((draft / SCORES_FILE).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
 
 
 def _mean_scores(
     gold: list[Sentence], parses: list[Sentence], assignment: list[int], keys: Sequence[str]
 ) -> dict[str, float]:
-    def part(sentences: list[Sentence], fold: int) -> list[Sentence]:
-        return [
-            sentence for sentence, own in zip(sentences, assignment, strict=True) if own == fold
-        ]
-
-    by_fold = [score_sentences(part(gold, fold), part(parses, fold))[0] for fold in set(assignment)]
+    by_fold = []
+    for fold in set(assignment):
+        is_in = [number == fold for number in assignment]
+        by_fold.append(
+            score_sentences(*(list(compress(side, is_in)) for side in (gold, parses)))[0]
+        )
     scores: dict[str, float] = {}
     for key in keys:
-        values = [own[key] for own in by_fold]
+        values = [of_fold[key] for of_fold in by_fold]
         scores |= {key: statistics.mean(values), f"{key}_deviation": statistics.stdev(values)}
     return scores

@@ -4,21 +4,21 @@ import hashlib
 import json
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.metadata import version
 from itertools import chain, islice, repeat
 from typing import Any
 
 import numpy as np
 import torch
-from spacy.language import Language
+from spacy.language import DEFAULT_CONFIG, Language
 from spacy.util import fix_random_seed, load_model_from_config, registry
 from thinc.api import Config
 from tqdm import tqdm
 
 from spacy_ensemble.errors import InputError
+from spacy_ensemble.experiments.training.fingerprints import code_fingerprint
 from spacy_ensemble.experiments.training.presets import MEMBERS, PARSERS, components_of
 from spacy_ensemble.experiments.workers import worker_slot
 from spacy_ensemble.files import pack
@@ -31,6 +31,7 @@ from spacy_ensemble.treebank import NO_HEAD, Column, Sentence
 from spacy_ensemble.treebank.annotations import SUPERTAG_KEY
 
 _MIN_STEPS_PER_EPOCH = 10  # tiny treebanks get smaller batches instead of fewer steps
+_GENTLENESS = 0.7
 _NOT_MEMBER_DATA = ["vocab"]
 
 
@@ -48,14 +49,12 @@ class Job:
     def key(self) -> str:
         """The same for the same work, so that a finished job is not run again."""
         digest = hashlib.sha256(
-            json.dumps([version("spacy-ensemble"), self.config], sort_keys=True).encode()
+            json.dumps([code_fingerprint(), self.config], sort_keys=True).encode()
         )
         for data in filter(None, (self.data, self.held_out)):
             digest.update(f"{len(data.sentences)} sentences".encode())
             for sentence in chain(data.sentences, *data.predictions.values()):
                 digest.update(sentence.to_conllu().encode())
-            if data.teacher is not None:
-                digest.update(data.teacher.heads.tobytes() + data.teacher.probs.tobytes())
         for weights in self.start_from.values():
             digest.update(weights)
         return digest.hexdigest()[:16]
@@ -63,7 +62,7 @@ class Job:
 
 def run_job(_: Any, job: Job) -> tuple[str, bytes]:
     started = time.process_time()
-    config = _with_schedule(job.config, job.data.words)
+    config = with_schedule(job.config, job.data.words)
     fix_random_seed(config["training"]["seed"])
     nlp = build_pipeline(config)
     for name, weights in job.start_from.items():
@@ -74,7 +73,7 @@ def run_job(_: Any, job: Job) -> tuple[str, bytes]:
     else:
         parses = predict_members(nlp, job.held_out)
         results = {
-            name: "".join(map(Sentence.to_conllu, own)).encode() for name, own in parses.items()
+            name: "".join(map(Sentence.to_conllu, parse)).encode() for name, parse in parses.items()
         }
     arrays = {name: np.frombuffer(result, np.uint8) for name, result in results.items()}
     return job.key, pack({"cpu_seconds": time.process_time() - started}, arrays)
@@ -85,7 +84,7 @@ def build_pipeline(config: Config) -> Language:
         return load_model_from_config(config, auto_fill=True)
     except InputError:
         raise
-    except (ValueError, ImportError) as error:
+    except (ValueError, TypeError, ImportError) as error:
         raise InputError(
             f"the config does not work: {' '.join(str(error).split())[:400]}"
         ) from None
@@ -128,37 +127,66 @@ def _overlaid(gold: Sentence, parse: Sentence) -> Sentence:
     return sentence
 
 
-def _with_schedule(config: Config, words: int) -> Config:
+def with_schedule(config: Config, words: int) -> Config:
     """The learning rate falls to 0 at `max_steps`, so that must be where the epochs end."""
     config = config.copy()
     training = config["training"]
-    batcher = training["batcher"]
-    if "words" in batcher and training.get("max_epochs", 0) > 0:
+    for key in ("max_epochs", "max_steps"):
+        value = training.setdefault(key, DEFAULT_CONFIG["training"][key])
+        if type(value) is not int:
+            raise InputError(f"training.{key} is {value!r}, not a whole number")
+    if max(training["max_epochs"], training["max_steps"]) <= 0:
+        raise InputError("neither training.max_epochs nor training.max_steps is above 0")
+    batcher = training.get("batcher", {})
+    if "words" in batcher and training["max_epochs"] > 0:
         batcher["words"] = max(1, min(batcher["words"], words // _MIN_STEPS_PER_EPOCH))
-        steps = training["max_epochs"] * math.ceil(words / batcher["words"])
-        training["max_steps"] = min(steps, training.get("max_steps") or steps)
+        _end_with_epochs(training, math.ceil(words / batcher["words"]))
+    if "adaptation" in config:
+        _slow_down(training["optimizer"], words / config["adaptation"]["earlier_words"])
     return config
+
+
+def steps_with_progress(batches: Iterable, title: str, steps: int) -> Iterator:
+    torch.set_flush_denormal(True)  # tiny gradients would slow the arithmetic down severalfold
+    try:
+        yield from tqdm(
+            islice(batches, steps), title, steps, leave=False, position=worker_slot(), disable=None
+        )
+    finally:
+        torch.set_flush_denormal(False)
+
+
+def resolved(config: Config, name: str) -> Any:
+    """A fresh optimizer or batcher."""
+    try:
+        return registry.resolve({name: config.interpolate()["training"][name]})[name]
+    except (ValueError, TypeError) as error:
+        raise InputError(f"training.{name}: {' '.join(str(error).split())[:400]}") from None
+
+
+def _end_with_epochs(training: dict[str, Any], steps_per_epoch: int) -> None:
+    steps = training["max_epochs"] * steps_per_epoch
+    training["max_steps"] = (
+        min(steps, training["max_steps"]) if training["max_steps"] > 0 else steps
+    )
+
+
+def _slow_down(optimizer: dict[str, Any], share_of_new_words: float) -> None:
+    """A few new words must not undo what many earlier ones have taught."""
+    rate = optimizer.get("learn_rate")
+    if isinstance(rate, dict) and "peak" in rate:
+        rate["peak"] *= min(1.0, _GENTLENESS * share_of_new_words**0.5)
 
 
 def _fit(nlp: Language, job: Job) -> None:
     examples = job.data.examples(nlp.vocab)
-    settings = nlp.config.interpolate()["training"]
-    parts = registry.resolve({key: settings[key] for key in ("optimizer", "batcher")})
-    optimizer = parts["optimizer"]
+    training = nlp.config["training"]
+    if "words" not in training["batcher"] and training["max_epochs"] > 0:
+        _end_with_epochs(training, sum(1 for _ in resolved(nlp.config, "batcher")(examples)))
+    optimizer, batcher = resolved(nlp.config, "optimizer"), resolved(nlp.config, "batcher")
     nlp.initialize(lambda: examples, sgd=optimizer)
-    batches: Iterator = chain.from_iterable(map(parts["batcher"], repeat(examples)))
-    steps = settings["max_steps"]
-    torch.set_flush_denormal(True)  # tiny gradients would slow the arithmetic down severalfold
-    try:
-        for batch in tqdm(
-            islice(batches, steps),
-            job.title,
-            steps,
-            leave=False,
-            position=worker_slot(),
-            disable=None,
-        ):
-            nlp.update(batch, drop=settings["dropout"], sgd=optimizer)
-            optimizer.step_schedules()
-    finally:
-        torch.set_flush_denormal(False)
+    batches = chain.from_iterable(map(batcher, repeat(examples)))
+    dropout = nlp.config.interpolate()["training"]["dropout"]
+    for batch in steps_with_progress(batches, job.title, training["max_steps"]):
+        nlp.update(batch, drop=dropout, sgd=optimizer)
+        optimizer.step_schedules()

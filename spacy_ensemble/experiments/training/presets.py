@@ -1,16 +1,18 @@
 """The configs that describe a pipeline and its training, and what their members need."""
 
+import configparser
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import spacy
-from spacy.language import Language
-from spacy.util import load_config, load_config_from_str
+from spacy.language import DEFAULT_CONFIG, Language
+from spacy.util import load_config_from_str, set_dot_to_object
 from thinc.api import Config
 
 from spacy_ensemble.errors import InputError
+from spacy_ensemble.experiments.training.settings import require_effective, require_followed
 from spacy_ensemble.files import PathLike
 from spacy_ensemble.treebank.folders import language_code
 
@@ -20,33 +22,46 @@ ENCODERS = ("shared_encoder", "tok2vec", "transformer")  # trained with the memb
 ANY_LANGUAGE = "xx"
 
 
-def load_preset(preset: PathLike, overrides: dict[str, Any] | None = None) -> Config:
+def load_preset(
+    preset: PathLike, overrides: dict[str, Any] | None = None, transformer: str | None = None
+) -> Config:
     """By name (`ensemble`, `accurate`, `fast`, ...) or from a config file."""
-    bundled = {
-        path.name.removesuffix(".cfg"): path
-        for path in files("spacy_ensemble.configs").iterdir()
-        if path.name.endswith(".cfg")
-    }
-    if str(preset) not in bundled and not Path(preset).is_file():
+    bundled = {path.stem: path for path in Path(str(files("spacy_ensemble.configs"))).glob("*.cfg")}
+    path = bundled.get(str(preset), Path(preset))
+    if not path.is_file():
         raise InputError(
             f"{preset}: not a config file, nor one of the presets {', '.join(sorted(bundled))}"
         )
     try:
-        if str(preset) in bundled:
-            config = load_config_from_str(bundled[str(preset)].read_text(encoding="utf-8"))
-        else:
-            config = load_config(Path(preset))
-    except ValueError as error:
+        config = load_config_from_str(path.read_text("utf-8-sig"))
+    except (ValueError, configparser.Error) as error:
         raise InputError(f"{preset}: not a valid config: {' '.join(str(error).split())}") from None
-    for dotted, value in (overrides or {}).items():
-        *sections, key = dotted.split(".")
-        place = config
-        for section in sections:
-            if section not in place:
-                raise InputError(f"cannot set {dotted}: {preset} has no such section")
-            place = place[section]
-        place[key] = value
+    if missing := {"nlp", "components", "training"} - set(config):
+        raise InputError(f"{preset}: not a valid config: it has no [{min(missing)}]")
+    require_followed(config, preset)
+    config = with_settings(config, overrides or {})
+    return config if transformer is None else _with_transformer(config, transformer)
+
+
+def with_settings(config: Config, settings: dict[str, Any]) -> Config:
+    require_effective(config, settings)
+    config = config.copy()
+    for dotted, value in settings.items():
+        if (section := dotted.partition(".")[0]) in DEFAULT_CONFIG:
+            config.setdefault(section, {})
+        try:
+            set_dot_to_object(config, dotted, value)
+        except (KeyError, TypeError):
+            raise InputError(f"cannot set {dotted}: the config has no such section") from None
     return config
+
+
+def _with_transformer(config: Config, transformer: str) -> Config:
+    keys = [f"{name}.model" for name in components_of(config, ["frozen_transformer"])]
+    keys += [f"{name}.model.name" for name in components_of(config, ["transformer"])]
+    if not keys and "student" not in config:
+        raise InputError("--transformer needs a preset that has one, such as accurate")
+    return with_settings(config, {f"components.{key}": str(transformer) for key in keys})
 
 
 def components_of(config: Config, factories: Sequence[str]) -> list[str]:

@@ -5,13 +5,13 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 from thinc.api import Config
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.training.jobs import Job, run_job
+from spacy_ensemble.experiments.training.options import StackOn
 from spacy_ensemble.experiments.training.presets import (
     MEMBERS,
     components_of,
@@ -31,8 +31,6 @@ from spacy_ensemble.treebank.supertags import supertags
 
 logger = logging.getLogger(__name__)
 
-StackOn = Literal["jackknife", "gold", "self"]
-
 
 @dataclass(frozen=True)
 class Trainer:
@@ -42,6 +40,7 @@ class Trainer:
     stack_on: StackOn = "jackknife"
     stacking_folds: int = 5
     start_from: dict[str, bytes] = field(default_factory=dict)
+    vectors_from: str = ""  # the fingerprint of the transformer, if the data has its vectors
 
     def train(self, data: TrainingData, members: Sequence[str] | None = None) -> dict[str, bytes]:
         """Each trained component's bytes."""
@@ -76,10 +75,9 @@ class Trainer:
         config["training"] = self.config.copy()["training"]
         config.is_interpolated = False
         # Vectors are too large to hash into the job's key; what made them stands in for them.
-        for name in components_of(self.config, ["frozen_transformer"]):
-            config["vectors_from"] = dict(self.config["components"][name])
+        config["vectors"] = {"source": self.vectors_from}
         # Members with the same settings must not come out the same.
-        seed = self.config.interpolate()["training"]["seed"]
+        seed = self.config.interpolate()["training"].get("seed", 0)
         config["training"]["seed"] = zlib.crc32(f"{seed} {group}".encode()) >> 1
         start_from = {name: self.start_from[name] for name in group if name in self.start_from}
         return Job(" + ".join(group), config, data, start_from=start_from)

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 
+from spacy_ensemble.experiments.training.fingerprints import code_fingerprint
 from spacy_ensemble.experiments.training.presets import components_of
 from spacy_ensemble.files import replacing
 from spacy_ensemble.pipeline.examples.corpus import TrainingData
+from spacy_ensemble.text.folding import fold
 from spacy_ensemble.treebank import Sentence
 
 
@@ -23,14 +25,14 @@ def with_vectors(
     if not (names and sentences):
         return TrainingData(sentences)
     transformer: Any = nlp.get_pipe(names[-1])
-    forms = [sentence.forms for sentence in sentences]
+    forms = [list(map(fold, sentence.forms)) for sentence in sentences]
 
     def compute() -> np.ndarray:
         return transformer.vectors(forms, progress=True).astype(np.float16)
 
     if keep_in is None:
         return TrainingData(sentences, tensor=compute())
-    source = json.dumps([nlp.get_pipe_config(names[-1]), forms], sort_keys=True)
+    source = json.dumps([code_fingerprint(), transformer.vectors.fingerprint, forms])
     file = keep_in / f"{hashlib.sha256(source.encode()).hexdigest()[:16]}.npy"
     if not file.exists():
         with replacing(file) as draft:

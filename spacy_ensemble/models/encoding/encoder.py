@@ -22,6 +22,7 @@ from spacy_ensemble.models.word_features import (
 
 _INPUT_BOUND = 4.0
 _ATTENTION_LOSS = 0.5
+_START_SPREAD = 0.3
 
 
 class States(NamedTuple):
@@ -47,7 +48,7 @@ class EncoderSettings:
     max_words: int = 12_000
     max_ngrams: int = 30_000
     dropout: float | None = None  # None suits it to the size of the training data
-    word_dropout: float = 0.25
+    word_dropout: float | None = None  # the same
     ngram_dropout: float = 0.1
     substitution: float = 0.0
 
@@ -78,12 +79,14 @@ class Encoder(Exportable):
     def __init__(self, settings: EncoderSettings, lexicons: dict[str, np.ndarray]) -> None:
         super().__init__()
         self.settings = settings
-        self.dropout = settings.dropout
-        if self.dropout is None:
-            self.dropout = float(np.clip(18 / lexicons["training_words"][0] ** 0.35, 0.15, 0.5))
+        suitable = float(np.clip(18 / lexicons["training_words"][0] ** 0.35, 0.1, 0.5))
+        self.dropout = suitable if settings.dropout is None else settings.dropout
+        given = settings.word_dropout
+        self._word_dropout = min(0.25, suitable) if given is None else given
         widths = {"words": settings.word_width, "ngrams": settings.char_width}
         widths |= dict.fromkeys(settings.features, settings.feature_width)
         self.lexicons = {name: Lexicon(lexicons[name]) for name, width in widths.items() if width}
+        self._marks = self.lexicons["ngrams"].native_marks if "ngrams" in self.lexicons else ""
         self.tables = nn.ParameterList(
             0.1 * torch.randn(lexicon.size, widths[name]) for name, lexicon in self.lexicons.items()
         )
@@ -115,6 +118,19 @@ class Encoder(Exportable):
         if settings.neighbour_loss:
             self.neighbours = NeighbourLoss(settings.width)
 
+    def start_words_from(self, inputs: Inputs, vector_sums: np.ndarray) -> None:
+        """Start the word embeddings from the main directions of the words' mean vectors."""
+        if "words" not in self.lexicons or not vector_sums.size:
+            return
+        table = self.tables[0].data
+        rows = self.lexicons["words"].rows(inputs.types.features_keeping(self._marks)[0])
+        means = np.zeros((len(table), vector_sums.shape[1]), np.float32)
+        np.add.at(means, rows, vector_sums)
+        means /= np.bincount(rows[inputs.type_ids], minlength=len(table)).clip(1)[:, None]
+        means -= means.mean(axis=0)
+        start = means @ np.linalg.svd(means, full_matrices=False)[2][: table.shape[1]].T
+        table[:, : start.shape[1]] = torch.from_numpy(start * _START_SPREAD / (start.std() + 1e-6))
+
     def forward(self, words: torch.Tensor, inputs: Inputs) -> States:
         """`words` come from `embed`."""
         first, guess = words, None
@@ -132,9 +148,11 @@ class Encoder(Exportable):
         if states.guess is not None:
             loss = loss + _ATTENTION_LOSS * head_loss(states.guess, inputs, targets)
         if self.neighbours is not None:
-            ranks = self.lexicons["words"].rows(inputs.types.features[0][inputs.type_ids])
-            own = self.neighbours(states.first, ranks, inputs)
-            loss = loss + self.settings.neighbour_loss * own
+            ranks = self.lexicons["words"].rows(
+                inputs.types.features_keeping(self._marks)[0][inputs.type_ids]
+            )
+            of_neighbours = self.neighbours(states.first, ranks, inputs)
+            loss = loss + self.settings.neighbour_loss * of_neighbours
         return loss
 
     def last_layer(self, inputs: Inputs, words: torch.Tensor) -> list[torch.Tensor]:
@@ -151,13 +169,13 @@ class Encoder(Exportable):
         return torch.cat(parts, dim=1) if len(parts) > 1 else parts[0]
 
     def _bags(self, name: str, inputs: Inputs) -> Bags:
-        lexicon, rate = self.lexicons[name], self.settings.word_dropout
+        lexicon, rate = self.lexicons[name], self._word_dropout
         if name == "ngrams":
-            _, ngrams, offsets = inputs.types.features
+            _, ngrams, offsets = inputs.types.features_keeping(self._marks)
             rows = self._forget(lexicon.rows(ngrams), self.settings.ngram_dropout)
             return Bags(rows, offsets, inputs.type_ids)
         if name == "words":
-            hashes = inputs.types.features[0][inputs.type_ids]
+            hashes = inputs.types.features_keeping(self._marks)[0][inputs.type_ids]
         else:
             hashes, rate = hash_strings(inputs.categories[name]), rate / 4
         return Bags(self._forget(lexicon.rows(hashes), rate), np.arange(len(hashes) + 1))
@@ -168,4 +186,4 @@ class Encoder(Exportable):
         return np.where(torch.rand(len(rows)).numpy() < rate, UNKNOWN, rows)
 
     def _drop(self, values: torch.Tensor) -> torch.Tensor:
-        return dropout(values, self.dropout or 0) if self.training else values
+        return dropout(values, self.dropout) if self.training else values

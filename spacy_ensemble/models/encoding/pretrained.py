@@ -1,6 +1,9 @@
 """Word vectors from the middle layers of a frozen Hugging Face transformer."""
 
+import copy
+import hashlib
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,11 +12,13 @@ from tqdm import tqdm
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike
+from spacy_ensemble.models.encoding.quantized import quantize_linears
 from spacy_ensemble.models.inputs import length_buckets
 
 _PIECES_PER_BATCH = 1024
 _MOST_PIECES = 512
 _PIECES_PER_WORD = 32
+_RANGE_SAMPLE_WORDS = 700
 
 
 class PretrainedVectors:
@@ -35,6 +40,10 @@ class PretrainedVectors:
         transformers.logging.disable_progress_bar()
         try:
             config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+            if config.is_encoder_decoder:
+                raise InputError(
+                    "it is an encoder-decoder; choose an encoder such as BERT or XLM-R"
+                )
             depth = config.num_hidden_layers
             middle_third = range(depth // 3 + 1, max(1, 2 * depth // 3) + 1)
             self.layers = list(layers or middle_third[-4:])
@@ -55,6 +64,10 @@ class PretrainedVectors:
         finally:
             transformers.logging.set_verbosity(verbosity)
         self.model.to(device).eval()
+        # It changes the vectors by a ten-thousandth, and is three times as fast.
+        self.in_bfloat16 = device.type == "cpu" and bool(
+            torch.cpu.get_capabilities().get("avx512_bf16")
+        )
         positions = getattr(config, "max_position_embeddings", _MOST_PIECES)
         self._room = min(_MOST_PIECES, positions - 2) - self.tokenizer.num_special_tokens_to_add()
         empty = self.tokenizer("")["input_ids"]
@@ -62,6 +75,10 @@ class PretrainedVectors:
 
     def __call__(self, sentences: Sequence[Sequence[str]], progress: bool = False) -> np.ndarray:
         """`[words, width]`."""
+        with torch.no_grad(), torch.autocast("cpu", enabled=self.in_bfloat16):
+            return self._mean_states(sentences, progress)
+
+    def _mean_states(self, sentences: Sequence[Sequence[str]], progress: bool) -> np.ndarray:
         windows = list(self._windows(sentences))
         width = self.model.config.hidden_size
         vectors = torch.zeros(sum(map(len, sentences)), width)
@@ -71,18 +88,38 @@ class PretrainedVectors:
             pieces = torch.full((len(bucket), lengths[bucket[0]]), self.tokenizer.pad_token_id or 0)
             owners = torch.full(pieces.shape, -1)
             for row, number in enumerate(bucket):
-                own = slice(lengths[number])
-                pieces[row, own], owners[row, own] = map(torch.tensor, windows[number])
+                filled = slice(lengths[number])
+                pieces[row, filled], owners[row, filled] = map(torch.tensor, windows[number])
             mask = torch.arange(pieces.shape[1]) < torch.from_numpy(lengths[bucket])[:, None]
-            with torch.no_grad():
-                device = self.model.device
-                output = self.model(
-                    pieces.to(device), attention_mask=mask.to(device), output_hidden_states=True
-                )
-            states = sum(output.hidden_states[layer] for layer in self.layers).cpu()  # type: ignore[union-attr]
+            device = self.model.device
+            output = self.model(
+                pieces.to(device), attention_mask=mask.to(device), output_hidden_states=True
+            )
+            states = sum(output.hidden_states[layer].float().cpu() for layer in self.layers)
             vectors.index_add_(0, owners[owners >= 0], states[owners >= 0])
         counts = np.bincount([word for _, owners in windows for word in owners if word >= 0])
         return vectors.div_(torch.from_numpy(counts * len(self.layers))[:, None]).numpy()
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with the weights, the word pieces and the layers that are read."""
+        pieces = sorted(self.tokenizer.get_vocab().items())
+        digest = hashlib.sha256(repr([self.layers, pieces]).encode())
+        for name, weights in self.model.state_dict().items():
+            if not name.startswith("pooler."):  # unused, and random where a model lacks it
+                digest.update(weights.cpu().contiguous().numpy())
+        return digest.hexdigest()
+
+    def quickened(self, sample: Sequence[Sequence[str]]) -> "PretrainedVectors":
+        """A copy in int8 for labelling much text, unless this one is as quick already."""
+        if self.in_bfloat16 or self.model.device.type != "cpu":
+            return self
+        quick = copy.copy(self)
+        shared = {id(weights): weights for weights in self.model.parameters()}
+        quick.model = copy.deepcopy(self.model, shared)
+        step = 1 + sum(map(len, sample)) // _RANGE_SAMPLE_WORDS
+        quantize_linears(quick.model, lambda: quick(sample[::step]))
+        return quick
 
     def save(self, folder: PathLike) -> None:
         self.model.save_pretrained(folder)
@@ -107,12 +144,12 @@ class PretrainedVectors:
         for sentence in sentences:
             pieces: list[int] = []
             owners: list[int] = []
-            for own in map(pieces_of.__getitem__, sentence):
-                if len(pieces) + len(own) > self._room:
+            for of_word in map(pieces_of.__getitem__, sentence):
+                if len(pieces) + len(of_word) > self._room:
                     yield self._framed(pieces, owners)
                     pieces, owners = [], []
-                pieces += own
-                owners += [word] * len(own)
+                pieces += of_word
+                owners += [word] * len(of_word)
                 word += 1
             yield self._framed(pieces, owners)
 

@@ -12,6 +12,7 @@ from torch import nn
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import pack, unpack
+from spacy_ensemble.models.word_features import UNKNOWN
 
 Builder = Callable[[dict[str, Any], dict[str, np.ndarray]], nn.Module]
 
@@ -36,6 +37,10 @@ def one_thread() -> Iterator[None]:
             torch.set_num_threads(threads)
 
 
+def _is_table(parameter: str) -> bool:
+    return "tables." in parameter
+
+
 class LazyTorchShim(Shim):
     """Builds its module once the classes and lexicons are known, from data or from a file.
 
@@ -49,6 +54,7 @@ class LazyTorchShim(Shim):
     def __init__(self, builder: Builder) -> None:
         super().__init__(None)
         self._builder = builder
+        self._in_8_bits = False
         self.lexicons: dict[str, np.ndarray] = {}
 
     @property
@@ -63,11 +69,14 @@ class LazyTorchShim(Shim):
 
     def build(self, config: dict[str, Any], lexicons: dict[str, np.ndarray]) -> None:
         """Weights of an earlier, smaller module carry over into the leading rows of the new."""
+        self._in_8_bits = False
         earlier = {} if self._model is None else self.in_mode(training=False).state_dict()
         self.cfg, self.lexicons, self._optimizer = config, lexicons, None
         self._model = self._builder(config, lexicons).to(get_torch_default_device()).eval()
         for name, weights in self._model.state_dict().items():
             if name in earlier:
+                if _is_table(name):  # new words were unknown ones, so nothing changes at first
+                    weights[:] = earlier[name][UNKNOWN]
                 weights[tuple(map(slice, earlier[name].shape))] = earlier[name]
 
     def in_mode(self, training: bool) -> Any:
@@ -75,19 +84,10 @@ class LazyTorchShim(Shim):
 
     def finish_update(self, optimizer: Optimizer) -> None:
         """Takes the rates from the Thinc optimizer, so that the training config applies."""
-        if self._model is None or not (parameters := dict(self._model.named_parameters())):
+        if self._model is None or next(self._model.parameters(), None) is None:
             return
-        if self._optimizer is None:
-            groups = [
-                {
-                    "params": [
-                        value for name, value in parameters.items() if ("tables." in name) == sparse
-                    ]
-                }
-                for sparse in (False, True)
-            ]
-            self._optimizer = torch.optim.AdamW(groups, fused=True)
-        dense, embeddings = self._optimizer.param_groups
+        self._in_8_bits = False
+        dense, embeddings = self._torch_optimizer().param_groups
         for group, rate, decay in ((dense, 1, 1), (embeddings, _EMBEDDING_RATE, _EMBEDDING_DECAY)):
             group["lr"], group["weight_decay"] = rate * optimizer.learn_rate, decay * optimizer.L2
             group["betas"], group["eps"] = (optimizer.b1, optimizer.b2), optimizer.eps
@@ -97,6 +97,32 @@ class LazyTorchShim(Shim):
             self.in_mode(training=True)
             self._optimizer.step()
         self._optimizer.zero_grad()
+
+    def snapshot(self) -> dict[str, Any]:
+        """All that training has changed so far."""
+        return {
+            "weights": self.module.state_dict(),
+            "moments": self._torch_optimizer().state_dict(),
+        }
+
+    def resume(self, snapshot: dict[str, Any]) -> None:
+        self.module.load_state_dict(snapshot["weights"])
+        self._torch_optimizer().load_state_dict(snapshot["moments"])
+
+    def round_tables(self) -> None:
+        """Until it trains again, the embeddings are saved in 8 bits, a quarter of the size."""
+        self._in_8_bits = True
+        self.from_bytes(self.to_bytes())
+
+    def _torch_optimizer(self) -> Any:
+        if self._optimizer is None:
+            named = list(self._model.named_parameters())
+            groups = [
+                {"params": [value for name, value in named if _is_table(name) == sparse]}
+                for sparse in (False, True)
+            ]
+            self._optimizer = torch.optim.AdamW(groups, fused=True)
+        return self._optimizer
 
     def to_device(self, device_type: str, device_id: int) -> None:
         if self._model is not None:
@@ -108,6 +134,11 @@ class LazyTorchShim(Shim):
             return b""
         weights = self.in_mode(training=False).state_dict()
         arrays = {f"weights.{name}": value.cpu().numpy() for name, value in weights.items()}
+        for name in filter(_is_table, weights if self._in_8_bits else ()):
+            table = arrays[f"weights.{name}"]
+            steps = (np.abs(table).max(axis=1, keepdims=True) / 127).clip(1e-4).astype(np.float16)
+            arrays[f"weights.{name}"] = np.round(table / steps).clip(-127, 127).astype(np.int8)
+            arrays[f"steps.{name}"] = steps
         return pack(self.cfg, arrays | {f"lexicon.{k}": v for k, v in self.lexicons.items()})
 
     def from_bytes(self, data: bytes) -> "LazyTorchShim":
@@ -122,5 +153,8 @@ class LazyTorchShim(Shim):
 
             self.build(config, part("lexicon."))
             weights = {name: torch.from_numpy(array) for name, array in part("weights.").items()}
+            for name, steps in part("steps.").items():
+                weights[name] = weights[name] * torch.from_numpy(steps).float()
+                self._in_8_bits = True
             self.module.load_state_dict(weights)
         return self

@@ -2,10 +2,12 @@
 
 import weakref
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
 from itertools import chain
 from typing import Any
 
 import numpy as np
+from spacy.attrs import DEP, HEAD, MORPH, ORTH, POS, SENT_START, TAG
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
@@ -16,12 +18,14 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike, pack, unpack
-from spacy_ensemble.models.inputs import Inventory, Targets
+from spacy_ensemble.models.encoding.encoder import learn_lexicons
+from spacy_ensemble.models.inputs import Inputs, Inventory, Targets
 from spacy_ensemble.models.network import Prediction
 from spacy_ensemble.pipeline.adapters.member import inventory_in
 from spacy_ensemble.pipeline.components.base import Batched, PipelineLink, Stored
 from spacy_ensemble.pipeline.docs.attributes import TAG_COLUMNS, TagTable
 from spacy_ensemble.pipeline.docs.sentences import Splitter
+from spacy_ensemble.pipeline.docs.trees import DOC_ROOT_LABEL
 from spacy_ensemble.pipeline.docs.votes import store_vote
 from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.pipeline.examples.gold import NO_TAG, Gold, read_gold
@@ -30,7 +34,10 @@ from spacy_ensemble.treebank.sentence import BLANK
 
 
 class _TargetCache(weakref.WeakKeyDictionary):
-    """Examples come back in every epoch, so their targets are read once. Never pickled."""
+    """Examples come back in every epoch, so their targets are read once. Never pickled.
+
+    By reference Doc: the `_stamp` of its example, the sentences' lengths and the targets.
+    """
 
     def __reduce__(self) -> tuple:
         return _TargetCache, ()
@@ -52,7 +59,10 @@ class Member(Batched, Stored, TrainablePipe):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return self.inventory.labels
+        """As they stand in a Doc."""
+        return tuple(
+            DOC_ROOT_LABEL if name == ROOT_LABEL else name for name in self.inventory.labels
+        )
 
     @property
     def network(self) -> Any:
@@ -63,6 +73,25 @@ class Member(Batched, Stored, TrainablePipe):
     def features(self) -> tuple[str, ...]:
         """The annotations that it reads."""
         return self.model.layers[0].attrs["settings"].value.features
+
+    @property
+    def reads_words_alone(self) -> bool:
+        encoder = self.model.layers[0]
+        settings = encoder.attrs["settings"].value
+        has_table = settings.word_width or settings.char_width
+        return bool(has_table) and not (settings.features or settings.vectors or encoder.layers)
+
+    @property
+    def training_words(self) -> int:
+        """How many it first learned from."""
+        return int(self.model.shims[0].lexicons["training_words"][0])
+
+    def start_on(self, inputs: Inputs, inventory: Inventory, vector_sums: np.ndarray) -> None:
+        """`initialize` without Docs. Embeddings start from each form's summed vectors, if given."""
+        settings = self.model.layers[0].attrs["settings"].value
+        self.model.shims[0].build(asdict(inventory), learn_lexicons(settings, inputs, {}))
+        self.network.encoder.start_words_from(inputs, vector_sums)
+        self._take_inventory()
 
     def supertags_of(self, gold: Gold) -> list[str]:
         return [""] * len(gold.arcs)
@@ -76,11 +105,13 @@ class Member(Batched, Stored, TrainablePipe):
         found = self._classes_in(gold)
         has_arcs = self.labels or set(found.labels) - {ROOT_LABEL}
         if not (has_arcs or (self.learns_from_tags_alone and found.tags)):
-            raise InputError(f"{self.name} needs training examples with dependency trees")
+            raise InputError(
+                f"{self.name} needs training examples in which a word depends on another"
+            )
         if not self.labels:
             self.splitter = Splitter.learn(Words([example.reference for example in examples]))
         self.model.initialize(
-            X=_in_gold_sentences(examples, [own.lengths for own in gold]), Y=found
+            X=_in_gold_sentences(examples, [answer.lengths for answer in gold]), Y=found
         )
         self._take_inventory()
         self._remember(examples, gold)
@@ -159,18 +190,25 @@ class Member(Batched, Stored, TrainablePipe):
             self._targets.clear()
 
     def _classes_in(self, gold: Sequence[Gold]) -> Inventory:
-        arcs = Vote.concatenate([own.arcs for own in gold])
+        arcs = Vote.concatenate([answer.arcs for answer in gold])
         used = np.unique(arcs.labels[arcs.heads != NO_HEAD]).tolist()
         return Inventory(
             labels=tuple(sorted({ROOT_LABEL, *(arcs.label_names[label] for label in used)})),
-            tags=tuple(sorted({tag for own in gold for tag in own.tags} - {NO_TAG})),
-            supertags=tuple(sorted({tag for own in gold for tag in self.supertags_of(own)} - {""})),
+            tags=tuple(sorted({tag for answer in gold for tag in answer.tags} - {NO_TAG})),
+            supertags=tuple(
+                sorted({tag for answer in gold for tag in self.supertags_of(answer)} - {""})
+            ),
         )
 
     def _targets_of(self, examples: list[Example]) -> list[tuple[list[int], Targets]]:
-        if unread := [example for example in examples if example.reference not in self._targets]:
+        unread = [
+            example
+            for example in examples
+            if self._targets.get(example.reference, [None])[0] != _stamp(example)
+        ]
+        if unread:
             self._remember(unread, read_gold(unread, self.scheme))
-        return [self._targets[example.reference] for example in examples]
+        return [self._targets[example.reference][1:] for example in examples]
 
     def _remember(self, examples: list[Example], gold: list[Gold]) -> None:
         """Tags that the model lacks teach nothing."""
@@ -179,29 +217,37 @@ class Member(Batched, Stored, TrainablePipe):
             {name: index for index, name in enumerate(names)}
             for names in (inventory.labels, inventory.tags, inventory.supertags)
         )
-        for example, own in zip(examples, gold, strict=True):
-            ids = np.array([labels.get(name, -1) for name in own.arcs.label_names], np.int32)[
-                own.arcs.labels
+        for example, answer in zip(examples, gold, strict=True):
+            ids = np.array([labels.get(name, -1) for name in answer.arcs.label_names], np.int32)[
+                answer.arcs.labels
             ]
-            unknown = (ids < 0) & (own.arcs.heads != NO_HEAD)
+            unknown = (ids < 0) & (answer.arcs.heads != NO_HEAD)
             if unknown.any():
-                label = own.arcs.label_names[own.arcs.labels[unknown][0]]
+                label = answer.arcs.label_names[answer.arcs.labels[unknown][0]]
                 raise InputError(
                     f"{self.name} does not know the label {label!r}; "
                     "call its initialize() on the new data"
                 )
             targets = Targets(
-                Vote(own.arcs.heads, ids.clip(0), own.arcs.probs, inventory.labels),
-                np.array([tags.get(tag, -1) for tag in own.tags], np.int64),
-                np.array([supertags.get(tag, -1) for tag in self.supertags_of(own)], np.int64),
+                Vote(answer.arcs.heads, ids.clip(0), answer.arcs.probs, inventory.labels),
+                np.array([tags.get(tag, -1) for tag in answer.tags], np.int64),
+                np.array([supertags.get(tag, -1) for tag in self.supertags_of(answer)], np.int64),
             )
-            self._targets[example.reference] = own.lengths, targets
+            self._targets[example.reference] = _stamp(example), answer.lengths, targets
+
+
+def _stamp(example: Example) -> int:
+    """Changes when the reference is corrected, or the words to predict on are others."""
+    gold = example.reference.to_array([ORTH, SENT_START, HEAD, DEP, POS, TAG, MORPH])
+    return hash((gold.tobytes(), example.predicted.to_array(ORTH).tobytes()))
 
 
 def _tag_table(vocab: Vocab, tags: tuple[str, ...]) -> TagTable:
     """A column that the treebank left empty is not predicted, so the input keeps its own."""
     cells = zip(*(tag.split("\t") for tag in tags), strict=True)
-    filled = {c: own for c, own in zip(TAG_COLUMNS, cells, strict=False) if set(own) != {BLANK}}
+    filled = {
+        c: values for c, values in zip(TAG_COLUMNS, cells, strict=False) if set(values) != {BLANK}
+    }
     return TagTable(vocab, list(filled), list(map("\t".join, zip(*filled.values(), strict=True))))
 
 

@@ -1,9 +1,11 @@
 """`frozen_transformer`: runs a pretrained transformer once, for all the members after it."""
 
+import copy
+import hashlib
 import io
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Self
@@ -40,6 +42,19 @@ class FrozenTransformer(Batched):
             self._vectors = PretrainedVectors(self._model, self._layers, get_torch_default_device())
         return self._vectors
 
+    @property
+    def fingerprint(self) -> str:
+        return (
+            self.vectors.fingerprint
+            + hashlib.sha256(pack({}, self.splitter.to_arrays())).hexdigest()
+        )
+
+    def quickened(self, sample: Sequence[Sequence[str]]) -> Self:
+        """A copy for labelling much text, which cannot be saved."""
+        quick = copy.copy(self)
+        quick._vectors = self.vectors.quickened(sample)
+        return quick
+
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
@@ -51,7 +66,7 @@ class FrozenTransformer(Batched):
         if self.splitter.settle(words):
             words.write_sentences()
         bounds = pairwise([0, *words.lengths.cumsum().tolist()])
-        set_tensors(words, self.vectors([words.forms[start:end] for start, end in bounds]))
+        set_tensors(words, self.vectors([words.folded[start:end] for start, end in bounds]))
 
     def to_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> None:
         self.vectors.save(path)

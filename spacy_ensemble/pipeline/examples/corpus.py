@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
@@ -21,13 +22,13 @@ from spacy_ensemble.pipeline.docs.keys import SUPERTAG
 from spacy_ensemble.pipeline.docs.tensors import set_tensors
 from spacy_ensemble.pipeline.docs.votes import store_vote
 from spacy_ensemble.pipeline.docs.words import Words
-from spacy_ensemble.pipeline.examples.gold import TEACHER
 from spacy_ensemble.treebank import Sentence
 from spacy_ensemble.treebank.annotations import SUPERTAG_KEY
 from spacy_ensemble.treebank.parsebank import read_side_by_side
 
 TAGS, SUPERTAGS = "tags", "supertags"  # predictions of these names supply that, and no vote
 _LENGTH_NOISE = 0.15
+_STEADY_RATE = 0.001  # spaCy's default
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,6 @@ class TrainingData:
     # What other members predicted for the same sentences, for stacking.
     predictions: dict[str, Sequence[Sentence]] = field(default_factory=dict)
     tensor: np.ndarray | None = None  # a frozen transformer's vector for each word
-    teacher: Vote | None = None  # probabilities to learn in place of the trees
 
     @property
     def words(self) -> int:
@@ -47,10 +47,18 @@ class TrainingData:
         words, numbers = kept.repeat(list(map(len, self.sentences))), np.flatnonzero(kept).tolist()
         return TrainingData(
             [self.sentences[number] for number in numbers],
-            {name: [own[number] for number in numbers] for name, own in self.predictions.items()},
+            {
+                name: [parses[number] for number in numbers]
+                for name, parses in self.predictions.items()
+            },
             None if self.tensor is None else self.tensor[words],
-            None if self.teacher is None else self.teacher[words],
         )
+
+    def followed_by(self, other: "TrainingData") -> "TrainingData":
+        """Without predictions."""
+        tensors = [data.tensor for data in (self, other) if data.tensor is not None]
+        tensor = np.concatenate(tensors) if tensors else None
+        return TrainingData([*self.sentences, *other.sentences], tensor=tensor)
 
     def inputs(self, vocab: Vocab) -> Words:
         """A Doc for each sentence, with all that a member may read and nothing gold."""
@@ -70,8 +78,6 @@ class TrainingData:
 
     def examples(self, vocab: Vocab) -> list[Example]:
         references = annotated_docs(vocab, [[sentence] for sentence in self.sentences])
-        if self.teacher is not None:
-            store_vote(references, TEACHER, self.teacher)
         return list(map(Example, self.inputs(vocab).docs, references.docs))
 
 
@@ -103,22 +109,37 @@ def make_batcher(words: int) -> Callable[[Iterable[Example]], Iterator[list[Exam
 
 
 def _batch_by_length(examples: Iterable[Example], size: int) -> Iterator[list[Example]]:
-    batches: list[list[Example]] = []
-    filled = size
-    for example in sorted(
-        examples, key=lambda own: len(own) * (1 + _LENGTH_NOISE * random.uniform(-1, 1))
-    ):
+    examples = list(examples)
+    lengths = np.fromiter(map(len, examples), np.int64, len(examples))
+    rng = np.random.default_rng(random.getrandbits(64))
+    for batch in noisy_length_batches(lengths, size, rng):
+        yield [examples[number] for number in batch.tolist()]
+
+
+def noisy_length_batches(
+    lengths: np.ndarray, size: int, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """Sentence numbers. A batch ends with the sentence that fills it."""
+    order = np.argsort(lengths * (1 + _LENGTH_NOISE * rng.uniform(-1, 1, len(lengths))))
+    cuts, filled = [], 0
+    for place, length in enumerate(lengths[order].tolist()):
         if filled >= size:
-            batches.append([])
+            cuts.append(place)
             filled = 0
-        batches[-1].append(example)
-        filled += len(example)
-    random.shuffle(batches)
-    return iter(batches)
+        filled += length
+    batches = np.split(order, cuts) if len(order) else []
+    return [batches[number] for number in rng.permutation(len(batches))]
 
 
 @registry.schedules("spacy_ensemble.triangle.v1")
-def make_schedule(peak: float, steps: int, warmup: float = 0.04) -> Iterator[float]:
-    """Rises to `peak` over that share of the steps, then falls to 0."""
-    steps = max(steps, 1)
-    return (peak * min((step + 1) / (warmup * steps), 1 - step / steps) for step in range(steps))
+def make_schedule(peak: float, steps: int | str, warmup: float = 0.04) -> Iterator[float]:
+    """Rises to `peak` over that share of the steps, then falls to 0 and stays there.
+
+    `nlp.create_optimizer()` leaves `${training.max_steps}` unresolved. A loop of the user's own
+    has no known end and never advances the schedule, so it gets a steady rate.
+    """
+    if isinstance(steps, str):
+        return repeat(min(peak, _STEADY_RATE))
+    last = max(steps, 1)
+    rates = (peak * min((step + 1) / (warmup * last), 1 - step / last) for step in range(last))
+    return chain(rates, repeat(0.0))

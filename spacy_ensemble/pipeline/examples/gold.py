@@ -12,14 +12,12 @@ from spacy_ensemble.errors import InputError
 from spacy_ensemble.evaluation.alignment import UNALIGNED, align_words
 from spacy_ensemble.pipeline.docs.attributes import TAG_COLUMNS
 from spacy_ensemble.pipeline.docs.conll import sentences_by_doc
-from spacy_ensemble.pipeline.docs.votes import load_votes, stored_members
 from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.schemes import to_scheme
 from spacy_ensemble.treebank import NO_HEAD, Sentence
 from spacy_ensemble.treebank.sentence import BLANK
 from spacy_ensemble.treebank.topology import find_fault
 
-TEACHER = "teacher"  # a reference Doc's vote of this name is learned in place of its tree
 NO_TAG = "\t".join([BLANK] * len(TAG_COLUMNS))
 
 
@@ -39,13 +37,11 @@ class Gold:
 def read_gold(examples: Sequence[Example], scheme: str | None) -> list[Gold]:
     references = Words([example.reference for example in examples])
     predicted = Words([example.predicted for example in examples])
-    by_doc = zip(
-        sentences_by_doc(references), predicted.by_doc(), stored_members(references), strict=True
-    )
+    by_doc = zip(examples, sentences_by_doc(references), predicted.by_doc(), strict=True)
     found = []
-    for example, (sentences, (_, own), voters) in zip(examples, by_doc, strict=True):
-        if list(chain.from_iterable(s.forms for s in sentences)) != predicted.forms[own]:
-            sentences, voters = _onto_other_words(sentences, example), ()
+    for example, sentences, (_, in_doc) in by_doc:
+        if list(chain.from_iterable(s.forms for s in sentences)) != predicted.forms[in_doc]:
+            sentences = _onto_other_words(sentences, example)
         for sentence in sentences:
             if fault := find_fault(sentence.heads):
                 raise InputError(
@@ -53,11 +49,8 @@ def read_gold(examples: Sequence[Example], scheme: str | None) -> list[Gold]:
                 )
             if scheme:
                 sentence.set_tree(*to_scheme(scheme, sentence.heads, sentence.labels))
-        if TEACHER in voters and not scheme:
-            arcs = load_votes(Words([example.reference]), (TEACHER,))[TEACHER]
-        else:
-            arcs = Vote.from_sentences(sentences)
-            arcs.probs[arcs.heads == NO_HEAD] = 0
+        arcs = Vote.from_sentences(sentences)
+        arcs.probs[arcs.heads == NO_HEAD] = 0
         rows = (zip(*(s[column] for column in TAG_COLUMNS), strict=True) for s in sentences)
         found.append(Gold(list(map(len, sentences)), arcs, list(map("\t".join, chain(*rows)))))
     return found

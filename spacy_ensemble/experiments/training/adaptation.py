@@ -1,0 +1,50 @@
+"""Going on from a trained pipeline without losing what it knows."""
+
+from spacy.language import Language
+from spacy.util import load_model_from_config
+from thinc.api import Config
+
+from spacy_ensemble.errors import InputError
+from spacy_ensemble.experiments.training.options import TrainingOptions
+from spacy_ensemble.experiments.training.presets import (
+    MEMBERS,
+    components_of,
+    load_preset,
+    with_settings,
+)
+from spacy_ensemble.pipeline.loading import load
+
+_PEAK = "training.optimizer.learn_rate.peak"
+
+
+def starting_point(options: TrainingOptions) -> tuple[Language, Config]:
+    """A copy of the trained pipeline, and its components on the preset's schedule."""
+    assert options.start_from is not None
+    if options.transformer:
+        raise InputError("--transformer does not go with --from: the members need their own")
+    of_pipeline = {
+        key: value
+        for key, value in options.overrides.items()
+        if key.startswith(("components.", "nlp."))
+    }
+    of_schedule = {key: value for key, value in options.overrides.items() if key not in of_pipeline}
+    config = load_preset(options.preset, of_schedule)
+    if isinstance(trained := options.start_from, Language):
+        twin = load_model_from_config(with_settings(trained.config, of_pipeline))
+        nlp = twin.from_bytes(trained.to_bytes())
+    else:
+        nlp = load(trained, config=of_pipeline)
+    if options.lang not in (None, nlp.lang):
+        raise InputError(f"--lang {options.lang} does not go with --from: that is {nlp.lang}")
+    for section in ("nlp", "components"):
+        config[section] = nlp.config.interpolate()[section]
+    if _PEAK not in options.overrides:
+        config["adaptation"] = {"earlier_words": _words_learned_from(nlp)}
+    return nlp, config
+
+
+def _words_learned_from(nlp: Language) -> int:
+    return max(
+        (nlp.get_pipe(name).training_words for name in components_of(nlp.config, MEMBERS)),
+        default=1,
+    )

@@ -1,0 +1,120 @@
+"""A transformer's linear layers in int8, on ONNX Runtime, with little change to its vectors.
+
+A few units of a transformer are far larger than the rest, and would use up all 8 bits. So each
+unit is centred and partly scaled into the weights (Xiao et al. 2023, SmoothQuant), and each word
+piece gets a range of its own, which also keeps its vector independent of the batch.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import onnxruntime
+import torch
+from numba import njit
+from onnx import TensorProto, helper, numpy_helper
+from torch import nn
+
+from spacy_ensemble.models.onnx.int8 import quantize
+
+_SMOOTHING = 0.5  # the share of a unit's range that moves into the weights
+_MIDDLE = 128
+
+
+def quantize_linears(model: nn.Module, run_sample: Callable[[], object]) -> None:
+    """Replace the linear layers that `run_sample` passes through, suited to what they see there."""
+    seen: dict[nn.Module, list[torch.Tensor]] = {}
+
+    def record(layer: Any, arguments: tuple) -> None:
+        seen.setdefault(layer, []).append(arguments[0].flatten(0, -2))
+
+    linears = (layer for layer in model.modules() if type(layer) is nn.Linear)
+    hooks = [layer.register_forward_pre_hook(record) for layer in linears]
+    run_sample()
+    for hook in hooks:
+        hook.remove()
+    for parent in list(model.modules()):
+        for name, layer in list(parent.named_children()):
+            if layer in seen:
+                setattr(parent, name, Int8Linear(layer, torch.cat(seen.pop(layer)).numpy()))
+
+
+class Int8Linear(nn.Module):
+    def __init__(self, linear: Any, sample: np.ndarray) -> None:
+        super().__init__()
+        weights = linear.weight.detach().numpy().T
+        self._mean = sample.mean(axis=0)
+        spread = np.abs(sample - self._mean).max(axis=0) + 0.1 * sample.std() + 1e-6
+        largest = np.abs(weights).max(axis=1) + 1e-6
+        self._shrink = (largest ** (1 - _SMOOTHING) / spread**_SMOOTHING).astype(np.float32)
+        self._levels, self._steps = quantize(weights / self._shrink[:, None])
+        self._bias = self._mean @ weights
+        if linear.bias is not None:
+            self._bias += linear.bias.detach().numpy()
+
+    @cached_property
+    def _session(self) -> Any:
+        constants = [
+            numpy_helper.from_array(self._levels, "weights"),
+            numpy_helper.from_array(np.array(_MIDDLE, np.uint8), "middle"),
+        ]
+        graph = helper.make_graph(
+            [helper.make_node("MatMulInteger", ["levels", "weights", "middle"], ["sums"])],
+            "linear",
+            [helper.make_tensor_value_info("levels", TensorProto.UINT8, None)],
+            [helper.make_empty_tensor_value_info("sums")],
+            constants,
+        )
+        return start_session(graph)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in self.__dict__.items() if name != "_session"}
+
+    def forward(self, states: torch.Tensor) -> torch.Tensor:
+        rows = states.flatten(0, -2).contiguous().numpy()
+        levels, row_steps = _to_levels(rows, self._mean, self._shrink)
+        (sums,) = self._session.run(None, {"levels": levels})
+        result = _from_sums(sums, row_steps, self._steps, self._bias)
+        return torch.from_numpy(result).view(*states.shape[:-1], -1)
+
+
+def start_session(graph):
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False
+    options.enable_cpu_mem_arena = False
+    return onnxruntime.InferenceSession(model.SerializeToString(), options)
+
+
+@njit(cache=True, fastmath=True)
+def _to_levels(
+    rows: np.ndarray, mean: np.ndarray, shrink: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    levels, steps = np.empty(rows.shape, np.uint8), np.empty(len(rows), np.float32)
+    smooth = np.empty(rows.shape[1], np.float32)
+    bits = smooth.view(np.int32)  # they order like the magnitudes, and their maximum vectorises
+    for row in range(len(rows)):
+        for unit in range(len(smooth)):
+            smooth[unit] = (rows[row, unit] - mean[unit]) * shrink[unit]
+        top = np.int32(1 << 24)
+        for unit in range(len(smooth)):
+            top = max(top, np.int32(bits[unit] & 0x7FFFFFFF))
+        steps[row] = np.int32(top).view(np.float32) / np.float32(_MIDDLE - 1)
+        scale = np.float32(1) / steps[row]
+        for unit in range(len(smooth)):
+            levels[row, unit] = np.int32(smooth[unit] * scale + np.float32(_MIDDLE + 0.5))
+    return levels, steps
+
+
+@njit(cache=True, fastmath=True)
+def _from_sums(
+    sums: np.ndarray, row_steps: np.ndarray, steps: np.ndarray, bias: np.ndarray
+) -> np.ndarray:
+    result = np.empty(sums.shape, np.float32)
+    for row in range(len(sums)):
+        for unit in range(len(steps)):
+            step = row_steps[row] * steps[unit]
+            result[row, unit] = np.float32(sums[row, unit]) * step + bias[unit]
+    return result
