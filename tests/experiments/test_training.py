@@ -3,9 +3,11 @@ import shutil
 
 import pytest
 import spacy
-from toy import QUICK, text_of, toy_treebank
+from toy import QUICK, toy_treebank
 
+import spacy_ensemble
 from spacy_ensemble.experiments.training import trainer
+from spacy_ensemble.experiments.training.corpus import read_training_trees
 from spacy_ensemble.experiments.training.presets import language_of
 from spacy_ensemble.treebank import NO_HEAD, Column, read_sentences, write_sentences
 
@@ -15,7 +17,7 @@ BRIEF = ["--epochs", "1", "--jobs", "1"]
 @pytest.fixture
 def las_of(cli, las, toy_files, tmp_path):
     def score(model, gold=toy_files.test):
-        cli("parse", model, gold, "-o", tmp_path / "parsed.conllu")
+        cli("parse", model, gold, "-o", tmp_path / "parsed.conllu", "--jobs", 1)
         return las(gold, tmp_path / "parsed.conllu")
 
     return score
@@ -63,7 +65,7 @@ def test_an_interrupted_run_keeps_its_finished_members(cli, toy_files, tmp_path,
 def test_an_earlier_result_is_replaced_but_no_file_of_the_users(
     cli, toy_model, toy_files, tmp_path
 ):
-    shutil.copytree(toy_model, tmp_path, dirs_exist_ok=True)
+    tmp_path = shutil.copytree(toy_model, tmp_path / "model")
     cli("train", toy_files.dev, "-o", tmp_path, *BRIEF)
     (tmp_path / "vocab/thesis.tex").write_text("mine")
     assert "holds other files" in cli("train", toy_files.train, "-o", tmp_path, status=1).stderr
@@ -119,51 +121,78 @@ def test_a_trained_pipeline_learns_a_new_label_and_keeps_the_rest(cli, toy_model
     )
 
 
-def test_a_student_learns_from_raw_text_what_its_treebank_lacks(
-    cli, toy_model, toy_files, las_of, tmp_path
+def test_tri_training_adds_the_raw_sentences_that_the_others_agree_on(
+    cli, toy_files, tmp_path, monkeypatch
 ):
-    write_sentences([s for s in toy_treebank(60) if len(s) < 7], tmp_path / "short.conllu")
-    (tmp_path / "raw.txt").write_text(text_of(toy_treebank(150, 9)))
-    cli(
-        "distill",
-        toy_model,
-        tmp_path / "short.conllu",
-        "--dev",
-        toy_files.dev,
-        "--raw",
-        tmp_path / "raw.txt",
-        "-o",
-        tmp_path / "fast",
-        "--epochs",
-        10,
-    )
-    assert las_of(tmp_path / "fast") > 95
-    doc = spacy.load(tmp_path / "fast")("I saw the man. The dog likes the cats.")
+    jobs, run_job = [], trainer.run_job
+    monkeypatch.setattr(trainer, "run_job", lambda _, job: jobs.append(job) or run_job(_, job))
+    text = "\n".join(" ".join(s.forms).replace("dog", "yak") for s in toy_treebank(40, 9))
+    (tmp_path / "raw.txt").write_text(text)
+    options = "--raw", tmp_path / "raw.txt", "--raw-format", "tokens", "--epochs", 5, "--jobs", 1
+    cli("train", toy_files.dev, "-o", tmp_path / "model", *options)
+    has_raw = [any("yak" in s.forms for s in job.data.sentences) for job in jobs]
+    assert has_raw == [False] * 4 + [True] * 3
+    saved = weights(tmp_path / "model")
     assert (
-        len(list(doc.sents)) == 2 and doc[1].pos_ == "VERB" and list(doc._.arcs) == ["graph_parser"]
+        saved["graph_parser"]
+        != trainer.unpack(run_job(None, jobs[0])[1], "")[1]["graph_parser"].tobytes()
     )
 
 
-@pytest.mark.parametrize(
-    ("preset", "message"),
-    [("ensemble", "sentences that the others agree on"), ("fast", "The teacher is parsing")],
-)
-def test_train_uses_raw_text(cli, toy_files, las_of, tmp_path, preset, message):
-    (tmp_path / "raw.txt").write_text("\n".join(" ".join(s.forms) for s in toy_treebank(40, 9)))
-    options = (
-        "--raw",
-        tmp_path / "raw.txt",
-        "--raw-format",
-        "tokens",
-        "--preset",
-        preset,
-        "--epochs",
-        4,
-        "--jobs",
-        1,
-    )
-    assert message in cli("train", toy_files.dev, "-o", tmp_path / "model", *options).stderr
-    assert las_of(tmp_path / "model") > 70
+def test_a_few_trees_change_a_pipeline_little_and_leave_no_stale_score(nlp, las_of, tmp_path):
+    write_sentences(toy_treebank(3, 5), tmp_path / "few.conllu")
+    before = nlp.to_bytes(exclude=["vocab"])
+    spacy_ensemble.train(tmp_path / "few.conllu", output=tmp_path / "new", start_from=nlp, jobs=1)
+    adapted = spacy.load(tmp_path / "new")
+    assert nlp.to_bytes(exclude=["vocab"]) == before
+    assert las_of(tmp_path / "new") >= las_of(nlp.path) - 0.3
+    assert adapted.get_pipe("ensemble_blender").dump() == nlp.get_pipe("ensemble_blender").dump()
+    assert nlp.meta["performance"] and not (adapted.meta["performance"] or adapted.meta["scores"])
+    text = "I walked the dogs ov house."
+    assert [t.lemma_ for t in adapted(text)] == [t.lemma_ for t in nlp(text)]
+
+
+def test_of_a_reviewed_file_only_the_checked_arcs_are_learned(toy_files, tmp_path):
+    sentences = toy_treebank(3)
+    sentences[1].set_misc("Checked", ["Arc", *[None] * (len(sentences[1]) - 1)])
+    write_sentences(sentences, tmp_path / "reviewed.conllu")
+    first, *rest = read_training_trees([tmp_path / "reviewed.conllu", toy_files.dev], partial=True)
+    assert first.heads == [sentences[1].heads[0], *[NO_HEAD] * (len(first) - 1)]
+    assert len(rest) == 40
+
+
+def test_the_card_credits_the_treebank_and_names_each_scores_set(cli, toy_files, tmp_path):
+    folder = shutil.copytree(toy_files.folder, tmp_path / "UD_English-Toy")
+    (folder / "README.md").write_text("Toy\n\nLicense: CC BY 4.0\nContributors: The toy grammar\n")
+    cli("fetch", folder, "-o", corpus := tmp_path / "corpus")
+    sets = "--dev", corpus / "dev.conllu", "--test", corpus / "test.conllu"
+    cli("train", corpus / "train.conllu", *sets, "-o", tmp_path / "model", *BRIEF)
+    meta, card = spacy.load(tmp_path / "model").meta, (tmp_path / "model/README.md").read_text()
+    assert (meta["sources"][0]["name"], meta["license"]) == ("UD_English-Toy", "CC BY 4.0")
+    assert [(row["set"], row["input"]) for row in meta["scores"]] == [
+        (name, kind)
+        for name in ("dev.conllu", "test.conllu")
+        for kind in ("gold words", "raw text")
+    ]
+    assert all(f"{row['las']:.2f}" in card for row in meta["scores"]) and "toy grammar" in card
+    assert "ROOT" in meta["labels"]["graph_parser"] and str(tmp_path) not in card
+
+
+def test_jackknife_replaces_no_pipeline_no_edit_and_no_other_member(
+    cli, toy_model, toy_files, tmp_path
+):
+    command = "jackknife", toy_files.dev, "--folds", 2, *BRIEF, "-o"
+    model = shutil.copytree(toy_model, tmp_path / "model")
+    assert "not a parsebank" in cli(*command, model, status=1).stderr
+    for member in ("graph_parser", "transition_parser"):
+        cli(*command, bank := tmp_path / "bank", "--member", member)
+    assert list(json.loads((bank / "scores.json").read_text())) == [
+        "graph_parser",
+        "transition_parser",
+    ]
+    with (bank / "graph_parser.conllu").open("a") as stream:
+        stream.write("\n")
+    assert "graph_parser.conllu was edited" in cli(*command, bank, status=1).stderr
 
 
 def test_jackknife_writes_a_parsebank_with_predicted_tags_and_no_gold(cli, tmp_path):
