@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from spacy.language import Language
-from spacy.util import minibatch_by_words
+from spacy.training import minibatch_by_words
 
 from spacy_ensemble.blending.fitting import Fit
 from spacy_ensemble.blending.votes import Vote
