@@ -1,8 +1,9 @@
 import numpy as np
-from numba import njit
+
+from spacy_ensemble.compiling import compiled
 
 
-@njit(cache=True)
+@compiled
 def attardi(scores: np.ndarray) -> np.ndarray:
     """Grow a tree from ROOT by the best arc that extends it, in O(n²).
 

@@ -1,8 +1,8 @@
 """Runs a decoder, chosen by name, over many sentences in one compiled call."""
 
 import numpy as np
-from numba import njit
 
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.decoding.attardi import attardi
 from spacy_ensemble.decoding.chu_liu_edmonds import chu_liu_edmonds
 from spacy_ensemble.decoding.eisner import eisner
@@ -47,19 +47,19 @@ def decode_sparse(
     return _decode_sparse(lengths, offsets, heads, scores, decoder_number(decoder))
 
 
-@njit(cache=True)
+@compiled
 def _decode_padded(scores: np.ndarray, lengths: np.ndarray, decoder: int | None) -> np.ndarray:
     heads = np.empty(lengths.sum(), np.int32)
     no_siblings = np.empty((0, 0, 0), np.float32)
     start = 0
     for sentence, n in enumerate(lengths):
-        own = scores[sentence, :n, : n + 1].copy()
-        heads[start : start + n] = _decode_one(own, no_siblings, decoder)
+        arcs = scores[sentence, :n, : n + 1].copy()
+        heads[start : start + n] = _decode_one(arcs, no_siblings, decoder)
         start += n
     return heads
 
 
-@njit(cache=True)
+@compiled
 def _decode_sparse(
     lengths: np.ndarray,
     offsets: np.ndarray,
@@ -86,7 +86,7 @@ def _decode_sparse(
     return result
 
 
-@njit(cache=True)
+@compiled
 def _decode_one(scores: np.ndarray, siblings: np.ndarray, decoder: int | None) -> np.ndarray:
     """Overwrites the impossible arcs in `scores`."""
     n = len(scores)
@@ -108,7 +108,7 @@ def _decode_one(scores: np.ndarray, siblings: np.ndarray, decoder: int | None) -
     return heads if decoder == _EISNER else rearrange(heads, scores, siblings)
 
 
-@njit(cache=True)
+@compiled
 def _arcs_cross(heads: np.ndarray) -> bool:
     for word in range(1, len(heads) + 1):
         low, high = min(word, heads[word - 1]), max(word, heads[word - 1])
@@ -118,7 +118,7 @@ def _arcs_cross(heads: np.ndarray) -> bool:
     return False
 
 
-@njit(cache=True)
+@compiled
 def _is_tree(heads: np.ndarray) -> bool:
     reached_from = np.zeros(len(heads) + 1, np.int32)
     roots = 0

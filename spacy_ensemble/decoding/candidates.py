@@ -1,8 +1,8 @@
 """Turns scores into each word's few likeliest arcs."""
 
 import numpy as np
-from numba import njit
 
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.treebank import NO_HEAD
 
 CANDIDATES = 4  # kept for each word
@@ -10,7 +10,7 @@ NEGLIGIBLE = 0.01
 _LOG_NEGLIGIBLE = -7.0  # below the best score; the exponential is not worth computing
 
 
-@njit(cache=True)
+@compiled
 def likely_arcs(
     probs: np.ndarray, lengths: np.ndarray, tree: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -40,7 +40,7 @@ def likely_arcs(
     return words[:count], heads[:count], kept[:count]
 
 
-@njit(cache=True)
+@compiled
 def label_arcs(
     words: np.ndarray,
     heads: np.ndarray,
@@ -60,7 +60,7 @@ def label_arcs(
     return table
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def offer_labels(
     table: tuple, word: int, head: int, head_prob: float, probs: np.ndarray, is_choice: bool
 ) -> None:
@@ -73,7 +73,7 @@ def offer_labels(
             _offer(table, word, head, label, head_prob * probs[label], False)
 
 
-@njit(cache=True)
+@compiled
 def pool_classes(
     scores: np.ndarray,
     group_of_class: np.ndarray,
@@ -99,13 +99,13 @@ def pool_classes(
     return table
 
 
-@njit(cache=True)
+@compiled
 def empty_table(words: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     shape = (words, CANDIDATES)
     return np.full(shape, NO_HEAD, np.int32), np.zeros(shape, np.int32), np.zeros(shape, np.float32)
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def softmax(scores: np.ndarray) -> None:
     best, total = _largest(scores), np.float32(0)
     for index in range(len(scores)):
@@ -117,7 +117,7 @@ def softmax(scores: np.ndarray) -> None:
         scores[index] *= scale
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _largest(scores: np.ndarray) -> np.float32:
     """Several times as fast as `max`, which looks out for NaN."""
     best = scores[0]
@@ -126,7 +126,7 @@ def _largest(scores: np.ndarray) -> np.float32:
     return best
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _offer(table: tuple, word: int, head: int, label: int, prob: float, is_choice: bool) -> None:
     """Keep the arc if it is the word's choice or beats one of its alternatives."""
     heads, labels, probs = table

@@ -1,8 +1,9 @@
 import numpy as np
-from numba import njit
+
+from spacy_ensemble.compiling import compiled
 
 
-@njit(cache=True)
+@compiled
 def chu_liu_edmonds(scores: np.ndarray) -> np.ndarray:
     """The best tree of any shape, in O(n²) (Tarjan 1977).
 

@@ -1,12 +1,13 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
+
+from spacy_ensemble.compiling import compiled
 
 _COMPLETE, _INCOMPLETE, _SIBLINGS = 0, 1, 2
 
 
-@njit(cache=True)
+@compiled
 def eisner(scores: np.ndarray, siblings: np.ndarray) -> np.ndarray:
     """The best projective tree, in O(n³) (Eisner 1996; McDonald and Pereira 2006).
 
@@ -49,7 +50,7 @@ def eisner(scores: np.ndarray, siblings: np.ndarray) -> np.ndarray:
     return _read_tree(split, root)
 
 
-@njit(cache=True)
+@compiled
 def _read_tree(split: np.ndarray, root: int) -> np.ndarray:
     n = split.shape[1]
     heads = np.zeros(n, np.int32)

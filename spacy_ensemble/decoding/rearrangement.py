@@ -1,10 +1,11 @@
 import numpy as np
-from numba import njit
+
+from spacy_ensemble.compiling import compiled
 
 _MIN_GAIN = 1e-6
 
 
-@njit(cache=True)
+@compiled
 def rearrange(heads: np.ndarray, scores: np.ndarray, siblings: np.ndarray) -> np.ndarray:
     """Move one word at a time to the head that gains most, letting arcs cross.
 
@@ -29,7 +30,7 @@ def rearrange(heads: np.ndarray, scores: np.ndarray, siblings: np.ndarray) -> np
         heads[best_word] = best_head + 1
 
 
-@njit(cache=True)
+@compiled
 def neighbouring_siblings(heads: np.ndarray, word: int, head: int) -> tuple[int, int]:
     """The dependents of `head` next to `word`, inward and outward, all from 0; -1 for none."""
     step = 1 if word > head else -1
@@ -42,7 +43,7 @@ def neighbouring_siblings(heads: np.ndarray, word: int, head: int) -> tuple[int,
     return (-1 if inner == head else inner), (outer if outer < len(heads) else -1)
 
 
-@njit(cache=True)
+@compiled
 def _attachment(
     heads: np.ndarray, scores: np.ndarray, siblings: np.ndarray, word: int, head: int
 ) -> float:
@@ -59,7 +60,7 @@ def _attachment(
     return total
 
 
-@njit(cache=True)
+@compiled
 def _dominates(heads: np.ndarray, ancestor: int, word: int) -> bool:
     while word >= 0 and word != ancestor:
         word = heads[word] - 1

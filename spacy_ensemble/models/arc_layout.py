@@ -4,8 +4,8 @@ Rows of head vectors are ROOT, then all the words of the batch.
 """
 
 import numpy as np
-from numba import njit
 
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.decoding.rearrangement import neighbouring_siblings
 from spacy_ensemble.models.inputs import Inputs
 
@@ -45,14 +45,14 @@ def sibling_triples(heads: np.ndarray, inputs: Inputs) -> np.ndarray:
     """`[3, triples]`: head, inner and outer sibling, as places among all the words."""
     triples = []
     for start, n in zip(inputs.starts.tolist(), inputs.lengths.tolist(), strict=True):
-        own = heads[start : start + n]
-        for word, head in enumerate(own.tolist()):
-            if head and (inner := neighbouring_siblings(own, word, head - 1)[0]) >= 0:
+        tree = heads[start : start + n]
+        for word, head in enumerate(tree.tolist()):
+            if head and (inner := neighbouring_siblings(tree, word, head - 1)[0]) >= 0:
                 triples.append((start + head - 1, start + inner, start + word))
     return np.array(triples, np.int64).reshape(-1, 3).T.copy()
 
 
-@njit(cache=True)
+@compiled
 def describe_arcs(positions: np.ndarray, words: np.ndarray, heads: np.ndarray) -> np.ndarray:
     """`[3, arcs]`: the word, the row of its head, and their class of distance."""
     arcs = np.empty((3, len(words)), np.int64)
@@ -63,7 +63,7 @@ def describe_arcs(positions: np.ndarray, words: np.ndarray, heads: np.ndarray) -
     return arcs
 
 
-@njit(cache=True)
+@compiled
 def _distance_table(lengths: np.ndarray) -> np.ndarray:
     table = np.full((len(lengths), lengths.max(), lengths.max() + 1), IMPOSSIBLE)
     for sentence, length in enumerate(lengths):
@@ -73,7 +73,7 @@ def _distance_table(lengths: np.ndarray) -> np.ndarray:
     return table
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _distance_class(word: int, head: int) -> int:
     size = _SIZE_OF_GAP[min(abs(head - word), len(_SIZE_OF_GAP) - 1)]
     return _TO_ROOT if head == 0 else IMPOSSIBLE + (size if head > word else -size)

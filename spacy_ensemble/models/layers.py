@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from numba import njit
 from torch import nn
 from torch.nn import functional
 
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.models.inputs import Inputs, tensor, unpad
 from spacy_ensemble.models.onnx.int8 import int8_bilstm, int8_linear
-from spacy_ensemble.models.onnx.tracing import Exportable, Symbol
+from spacy_ensemble.models.onnx.tracing import Symbol, onnx_is_on
 
 _EPSILON = 1e-5
 
@@ -36,40 +36,40 @@ def dropout(values: torch.Tensor, rate: float) -> torch.Tensor:
 
 def embed_bags(tables: Sequence[torch.Tensor], bags: Sequence[Bags], bound: float) -> torch.Tensor:
     """`[word, all the tables' widths]`: each bag's sum at unit variance, within ±`bound`."""
-    if Exportable.use_onnx and tables[0].is_cpu and torch.is_inference_mode_enabled():
+    if onnx_is_on() and tables[0].is_cpu and torch.is_inference_mode_enabled():
         arrays = [
-            _normalised_sums(table.data.numpy(), own.rows, own.offsets, bound)[own.of_word]
-            for table, own in zip(tables, bags, strict=True)
+            _normalised_sums(table.data.numpy(), bag.rows, bag.offsets, bound)[bag.of_word]
+            for table, bag in zip(tables, bags, strict=True)
         ]
         return torch.from_numpy(np.concatenate(arrays, axis=1))
     parts = []
-    for table, own in zip(tables, bags, strict=True):
-        rows, offsets = tensor(own.rows, table), tensor(own.offsets[:-1], table)
+    for table, bag in zip(tables, bags, strict=True):
+        rows, offsets = tensor(bag.rows, table), tensor(bag.offsets[:-1], table)
         sums = functional.embedding_bag(rows, table, offsets, mode="sum")
         sums = functional.layer_norm(sums, sums.shape[1:], eps=_EPSILON).clamp(-bound, bound)
-        is_shared = isinstance(own.of_word, np.ndarray)
-        parts.append(sums.index_select(0, tensor(own.of_word, table)) if is_shared else sums)  # type: ignore[arg-type]
+        is_shared = isinstance(bag.of_word, np.ndarray)
+        parts.append(sums.index_select(0, tensor(bag.of_word, table)) if is_shared else sums)  # type: ignore[arg-type]
     return torch.cat(parts, dim=1)
 
 
-@njit(cache=True, fastmath={"reassoc", "contract", "nsz"})
+@compiled(fastmath={"reassoc", "contract", "nsz"})
 def _normalised_sums(
     table: np.ndarray, rows: np.ndarray, offsets: np.ndarray, bound: float
 ) -> np.ndarray:
     width, limit = table.shape[1], np.float32(bound)
     sums = np.zeros((len(offsets) - 1, width), np.float32)
-    for bag, own in enumerate(sums):
+    for bag, total in enumerate(sums):
         for row in rows[offsets[bag] : offsets[bag + 1]]:
             for unit in range(width):
-                own[unit] += table[row, unit]
+                total[unit] += table[row, unit]
         mean = squares = np.float32(0)
         for unit in range(width):
-            mean += own[unit] / np.float32(width)
+            mean += total[unit] / np.float32(width)
         for unit in range(width):
-            squares += (own[unit] - mean) * (own[unit] - mean)
+            squares += (total[unit] - mean) * (total[unit] - mean)
         scale = np.float32(1 / np.sqrt(squares / width + _EPSILON))
         for unit in range(width):
-            own[unit] = min(max((own[unit] - mean) * scale, -limit), limit)
+            total[unit] = min(max((total[unit] - mean) * scale, -limit), limit)
     return sums
 
 

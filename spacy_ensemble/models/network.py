@@ -29,6 +29,7 @@ from spacy_ensemble.models.inputs import (
 )
 from spacy_ensemble.models.layers import Projection
 from spacy_ensemble.models.onnx.tracing import Exportable
+from spacy_ensemble.models.word_features import WordTypes
 
 HeadSettings = GraphSettings | TransitionSettings | SupertagSettings
 
@@ -55,8 +56,8 @@ class Network(nn.Module):
         """Gather the gradient of the mean loss for a word, and return the summed loss."""
         loss: Any = 0
         for part, words, vectors in self._buckets(inputs, _TRAINING_BUDGET):
-            own = Targets(targets.arcs[words], targets.tags[words], targets.supertags[words])
-            loss = loss + self.loss(vectors, part, own)
+            wanted = Targets(targets.arcs[words], targets.tags[words], targets.supertags[words])
+            loss = loss + self.loss(vectors, part, wanted)
         if loss.requires_grad:
             (loss / len(inputs)).backward()
         return loss.item()
@@ -80,6 +81,9 @@ class Network(nn.Module):
             in_order([part.tags for part in parts]),
             in_order([part.supertags for part in parts]),
         )
+
+    def trace(self) -> None:
+        """Say before training if the network will have to run in torch."""
 
     def embed(self, inputs: Inputs) -> torch.Tensor:
         """A row for each word of the whole batch: all that needs no context."""
@@ -112,8 +116,7 @@ class NeuralNetwork(Network, Exportable):
         # A supertagger that saw no trees is just a tagger.
         has_head = inventory.supertags or not isinstance(head, SupertagSettings)
         self.head = _HEADS[type(head)](head, encoder, inventory) if has_head else None
-        if not getattr(self.head, "is_exportable", True):
-            self.use_onnx = False
+        self.is_exportable = getattr(self.head, "is_exportable", True)
         # Learning tags helps a parser even when it does not write them, unless it reads them.
         reads_tags = {"upos", "tag"} & set(encoder.settings.features)
         self.tagger = (
@@ -129,6 +132,14 @@ class NeuralNetwork(Network, Exportable):
     def learn(self, inputs: Inputs, targets: Targets) -> float:
         varied = self._substitute(inputs, targets) if self._substitute.rate else inputs
         return super().learn(varied, targets)
+
+    def trace(self) -> None:
+        device = next(self.parameters()).device
+        sample = Inputs(np.array([2, 1]), WordTypes(["a"]), np.zeros(3, int))
+        with torch.inference_mode():
+            words = torch.zeros(len(sample), self.encoder.input_width, device=device)
+            self.predict_bucket(words, sample, with_tags=True)
+        self.eval()  # drops the traces: their weights are untrained, and they saw no guide
 
     def embed(self, inputs: Inputs) -> torch.Tensor:
         return self.encoder.embed(inputs)

@@ -1,8 +1,8 @@
 """What a scorer sees of a configuration: words at some positions, and a few categories."""
 
 import numpy as np
-from numba import njit
 
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.transitions import system
 from spacy_ensemble.transitions.system import LEFT_ARC, RIGHT_ARC
 
@@ -27,7 +27,7 @@ def compile_positions(names: str) -> np.ndarray:
     return np.array(rows, np.int32)
 
 
-@njit(cache=True)
+@compiled
 def category_slots(positions: np.ndarray) -> int:
     return 2 + (positions[:, 2] > 0).sum()
 
@@ -36,7 +36,7 @@ def category_count(positions: np.ndarray, labels: int) -> int:
     return _DISTANCES + _GUIDE_RELATIONS + (category_slots(positions) - 2) * (labels + 1)
 
 
-@njit(cache=True)
+@compiled
 def extract(
     state: np.ndarray,
     positions: np.ndarray,
@@ -76,7 +76,7 @@ def extract(
         categories[1] += relation
 
 
-@njit(cache=True)
+@compiled
 def replay(
     actions: np.ndarray,
     tree_labels: np.ndarray,

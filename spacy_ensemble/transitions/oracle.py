@@ -1,13 +1,13 @@
 """The lazy SWAP oracle (Nivre, Kuhlmann and Hall 2009)."""
 
 import numpy as np
-from numba import njit
 
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.transitions import system
 from spacy_ensemble.transitions.system import LEFT_ARC, RIGHT_ARC, SHIFT, SWAP
 
 
-@njit(cache=True)
+@compiled
 def oracle(heads: np.ndarray) -> np.ndarray:
     """The actions that build the tree `heads`, with each SWAP put off as long as possible."""
     n = len(heads)
@@ -23,7 +23,7 @@ def oracle(heads: np.ndarray) -> np.ndarray:
     return _follow(head_of, order, component, True)[0]
 
 
-@njit(cache=True)
+@compiled
 def _follow(
     head_of: np.ndarray, order: np.ndarray, component: np.ndarray, may_swap: bool
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -57,7 +57,7 @@ def _follow(
     return np.array(actions, np.int32), state
 
 
-@njit(cache=True)
+@compiled
 def _projective_order(head_of: np.ndarray) -> np.ndarray:
     """Each word's place in an in-order walk of the tree."""
     n = len(head_of) - 2

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.transitions.system import ACTIONS
 
 RELU, CUBE, LINEAR = range(3)
@@ -29,12 +29,12 @@ class Scorer(NamedTuple):
     templates: np.ndarray  # [templates, parts, (position or category slot, attribute or -1)]
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def row_of(word: int, n: int, first_row: int) -> int:
     return 0 if word == 0 else 1 if word > n else first_row + word - 1
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def fill_hidden(
     scorer: Scorer, rows: np.ndarray, categories: np.ndarray, hidden: np.ndarray
 ) -> None:
@@ -63,7 +63,7 @@ def fill_hidden(
             hidden[unit] = max(hidden[unit], np.float32(0))
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def fill_outputs(scorer: Scorer, hidden: np.ndarray, first: int, outputs: np.ndarray) -> None:
     """Outputs from `first` on, so that labels are scored only where an arc is likely."""
     if scorer.kind == LINEAR:
@@ -78,12 +78,12 @@ def fill_outputs(scorer: Scorer, hidden: np.ndarray, first: int, outputs: np.nda
         outputs[index] = total
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def first_label_output(action: int, labels: int) -> int:
     return len(ACTIONS) + (action - 1) * labels
 
 
-@njit(cache=True)
+@compiled
 def hash_template(
     scorer: Scorer, template: int, rows: np.ndarray, categories: np.ndarray
 ) -> np.int64:

@@ -1,8 +1,8 @@
 """Greedy and beam search over transitions, with a probability for each arc on the way."""
 
 import numpy as np
-from numba import njit
 
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.decoding.candidates import NEGLIGIBLE, empty_table, offer_labels, softmax
 from spacy_ensemble.transitions import system
 from spacy_ensemble.transitions.features import category_slots, extract
@@ -32,7 +32,7 @@ def parse(
     return _parse(scorer, lengths, guides, beam_width if beam_width > 1 else None)
 
 
-@njit(cache=True)
+@compiled
 def _parse(
     scorer: Scorer, lengths: np.ndarray, guides: np.ndarray, beam_width: int | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -50,7 +50,7 @@ def _parse(
     return heads, labels, probs
 
 
-@njit(cache=True)
+@compiled
 def workspace(scorer: Scorer) -> tuple[np.ndarray, ...]:
     width = len(scorer.bias) if scorer.kind == LINEAR else scorer.word_vectors.shape[2]
     return (
@@ -62,7 +62,7 @@ def workspace(scorer: Scorer) -> tuple[np.ndarray, ...]:
     )
 
 
-@njit(cache=True)
+@compiled
 def score_actions(
     scorer: Scorer, state: np.ndarray, first_row: int, guide: np.ndarray, work: tuple
 ) -> np.ndarray:
@@ -82,7 +82,7 @@ def score_actions(
     return probs
 
 
-@njit(cache=True)
+@compiled
 def score_labels(scorer: Scorer, state: np.ndarray, action: int, work: tuple) -> np.ndarray:
     """Follows `score_actions` on the same configuration."""
     hidden, probs = work[2], work[4]
@@ -95,7 +95,7 @@ def score_labels(scorer: Scorer, state: np.ndarray, action: int, work: tuple) ->
     return probs
 
 
-@njit(cache=True)
+@compiled
 def _walk(
     scorer: Scorer,
     first_row: int,
@@ -127,7 +127,7 @@ def _walk(
         system.apply(state, chosen, chosen_label)
 
 
-@njit(cache=True)
+@compiled
 def _best_path(
     scorer: Scorer, n: int, first_row: int, guide: np.ndarray, beam_width: int
 ) -> np.ndarray:

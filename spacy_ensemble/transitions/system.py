@@ -5,7 +5,8 @@ ROOT, the words, and a last one that stands for "no word".
 """
 
 import numpy as np
-from numba import njit
+
+from spacy_ensemble.compiling import compiled
 
 SHIFT, LEFT_ARC, RIGHT_ARC, SWAP = ACTIONS = (0, 1, 2, 3)
 
@@ -15,7 +16,7 @@ _STACK_SIZE, _BUFFER_SIZE, _SWAPS = range(3)
 NO_LABEL = -1
 
 
-@njit(cache=True)
+@compiled
 def initial(n: int) -> np.ndarray:
     state = np.full((SECOND_RIGHT + 1, n + 2), n + 1, np.int32)
     state[STACK, 0] = 0
@@ -26,29 +27,29 @@ def initial(n: int) -> np.ndarray:
     return state
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def no_word(state: np.ndarray) -> int:
     return state.shape[1] - 1
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def on_stack(state: np.ndarray, depth: int) -> int:
     size = state[SIZES, _STACK_SIZE]
     return state[STACK, size - 1 - depth] if depth < size else no_word(state)
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def in_buffer(state: np.ndarray, depth: int) -> int:
     size = state[SIZES, _BUFFER_SIZE]
     return state[BUFFER, size - 1 - depth] if depth < size else no_word(state)
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def is_final(state: np.ndarray) -> bool:
     return state[SIZES, _STACK_SIZE] == 1 and state[SIZES, _BUFFER_SIZE] == 0
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def is_legal(state: np.ndarray, action: int) -> bool:
     """ROOT takes a dependent only at the very end, so it gets exactly one."""
     stack, buffer = state[SIZES, _STACK_SIZE], state[SIZES, _BUFFER_SIZE]
@@ -59,19 +60,19 @@ def is_legal(state: np.ndarray, action: int) -> bool:
     return stack > 2 and (action == LEFT_ARC or on_stack(state, 1) < on_stack(state, 0))
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def swaps_made(state: np.ndarray) -> int:
     return state[SIZES, _SWAPS]
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def arc_of(state: np.ndarray, action: int) -> tuple[int, int]:
     """The dependent and the head that LEFT_ARC or RIGHT_ARC would join."""
     top, second = on_stack(state, 0), on_stack(state, 1)
     return (second, top) if action == LEFT_ARC else (top, second)
 
 
-@njit(cache=True)
+@compiled
 def apply(state: np.ndarray, action: int, label: int) -> None:
     stack, buffer = state[SIZES, _STACK_SIZE], state[SIZES, _BUFFER_SIZE]
     if action == SHIFT:

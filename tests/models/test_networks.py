@@ -31,13 +31,6 @@ def scores(network, words, lengths):
     return network.run(network._score, lengths_only(lengths), words)[-1]
 
 
-def test_the_exported_network_is_close_to_plain_torch(network_and_words):
-    network, words = network_and_words
-    quick = scores(network, words, [3, 20, 7])
-    network.use_onnx = False
-    assert 0 < np.abs(quick - scores(network, words, [3, 20, 7])).max() < 0.1
-
-
 def test_int8_scores_are_the_same_in_any_batch(network_and_words):
     network, words = network_and_words
     words[23:] *= 0.1

@@ -35,10 +35,10 @@ def impact_on_vectors(network: NeuralNetwork, sentence: Inputs) -> np.ndarray:
 
 def impact_on_arcs(network: NeuralNetwork, sentence: Inputs, tree: Vote) -> np.ndarray:
     """`[dependent, word]`, for the score of each arc of a graph parser's tree."""
-    own = np.arange(len(sentence))
+    positions = np.arange(len(sentence))
 
     def scores(states: torch.Tensor, copies: Inputs) -> torch.Tensor:
-        return network.head.score_arcs(states, copies)[0][own, own, tree.heads[:, 0]]  # type: ignore[union-attr]
+        return network.head.score_arcs(states, copies)[0][positions, positions, tree.heads[:, 0]]  # type: ignore[union-attr]
 
     return _shares(_squared_gradients(network, sentence, len(sentence), scores))
 

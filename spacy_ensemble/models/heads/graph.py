@@ -63,11 +63,8 @@ class GraphHead(Exportable):
         self.sibling_scorer = (
             SiblingScorer(encoder.width, settings.sibling_width) if settings.sibling_width else None
         )
-
-    @property
-    def is_exportable(self) -> bool:
-        """The other scorers work in pieces whose size depends on the batch."""
-        return self.settings.scorer == "biaffine" and self.sibling_scorer is None
+        # The other scorers work in pieces whose size depends on the batch.
+        self.is_exportable = settings.scorer == "biaffine" and self.sibling_scorer is None
 
     def score_arcs(self, words: torch.Tensor, inputs: Inputs) -> tuple[torch.Tensor, ...]:
         """`[sentence, word, head]`, then the two kinds of vector that `_score_labels` needs."""
@@ -131,8 +128,8 @@ class GraphHead(Exportable):
         for start, n in zip(inputs.starts, inputs.lengths, strict=True):
             siblings = None
             if n <= _LONGEST_WITH_SIBLINGS:
-                own = (torch.as_tensor(vector[start : start + n]).detach() for vector in vectors)
-                siblings = SiblingScorer.all_triples(*own).cpu().numpy()
+                parts = (torch.as_tensor(vector[start : start + n]).detach() for vector in vectors)
+                siblings = SiblingScorer.all_triples(*parts).cpu().numpy()
             trees.append(
                 decode(scores[start : start + n, : n + 1], self.settings.decoder, siblings)
             )

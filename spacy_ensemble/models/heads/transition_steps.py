@@ -69,16 +69,16 @@ def _sentence_steps(
         known = heads[~is_open]
         heads = decode_sparse(inputs.lengths, offsets, known, np.ones(len(known)), "cle")
     for start, n in zip(inputs.starts.tolist(), inputs.lengths.tolist(), strict=True):
-        own = slice(start, start + n)
-        actions = oracle(heads[own])
+        span = slice(start, start + n)
+        actions = oracle(heads[span])
         words, categories, legal, attached = replay(
-            actions, labels[own], positions, guide[own], len(gold.label_names)
+            actions, labels[span], positions, guide[span], len(gold.label_names)
         )
         rows = np.array([0, *range(FIRST_WORD_ROW + start, FIRST_WORD_ROW + start + n), 1])[words]
-        step_labels = np.where(attached > 0, labels[own][attached - 1], -1)
+        step_labels = np.where(attached > 0, labels[span][attached - 1], -1)
         steps = rows, categories, legal, actions, step_labels
-        if is_open[own].any():
-            unsure = np.array([False, *is_open[own], False])
+        if is_open[span].any():
+            unsure = np.array([False, *is_open[span], False])
             makes_known_arc = (attached > 0) & ~unsure[attached]
             kept = makes_known_arc | ~unsure[words[:, :2]].any(axis=1)
             steps = tuple(array[kept] for array in steps)

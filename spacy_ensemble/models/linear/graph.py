@@ -2,9 +2,9 @@
 
 import numpy as np
 import torch
-from numba import njit
 
 from spacy_ensemble.blending.votes import Vote
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.decoding import decode_padded
 from spacy_ensemble.decoding.candidates import label_arcs, likely_arcs
 from spacy_ensemble.models.inputs import Inputs, Inventory, Targets
@@ -57,9 +57,9 @@ class LinearGraphNetwork(Network):
     def loss(self, words: torch.Tensor, inputs: Inputs, targets: Targets) -> torch.Tensor:
         state, total = self.weights.training_state(), 0.0
         for number in range(len(inputs.lengths)):
-            sentence, own = inputs.select(np.array([number]))
-            heads, labels = targets.arcs.heads[own, 0], targets.arcs.labels[own, 0]
-            context = self._context(words[own], sentence)
+            sentence, places = inputs.select(np.array([number]))
+            heads, labels = targets.arcs.heads[places, 0], targets.arcs.labels[places, 0]
+            context = self._context(words[places], sentence)
             scores = _score_arcs(state[0], context, sentence.lengths)
             scores[0, np.arange(len(heads)), heads] -= MARGIN * (heads >= 0)
             rival = decode_padded(scores, sentence.lengths, self.settings.decoder)
@@ -99,7 +99,7 @@ class LinearGraphNetwork(Network):
         )
 
 
-@njit(cache=True)
+@compiled
 def _features(context: tuple, start: int, n: int, word: int, head: int) -> np.ndarray:
     templates, ids, guide, places, _ = context
     rows = np.array([word, word - 1, word + 1, head, head - 1, head + 1])
@@ -133,7 +133,7 @@ def _features(context: tuple, start: int, n: int, word: int, head: int) -> np.nd
     return features
 
 
-@njit(cache=True)
+@compiled
 def _score_arcs(weights: np.ndarray, context: tuple, lengths: np.ndarray) -> np.ndarray:
     scores = np.full((len(lengths), lengths.max(), lengths.max() + 1), -1e4, np.float32)
     start = 0
@@ -148,7 +148,7 @@ def _score_arcs(weights: np.ndarray, context: tuple, lengths: np.ndarray) -> np.
     return scores
 
 
-@njit(cache=True)
+@compiled
 def _score_labels(weights: np.ndarray, context: tuple, arcs: np.ndarray) -> np.ndarray:
     scores = np.zeros((len(arcs), context[4]), np.float32)
     for arc in range(len(arcs)):
@@ -157,7 +157,7 @@ def _score_labels(weights: np.ndarray, context: tuple, arcs: np.ndarray) -> np.n
     return scores
 
 
-@njit(cache=True)
+@compiled
 def _learn(
     state: np.ndarray,
     clock: np.ndarray,

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from numba import njit
 
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.models.inputs import Inputs
 from spacy_ensemble.models.word_features import hash_strings
 
@@ -70,7 +70,7 @@ class AveragedWeights(torch.nn.Module):
         return self.average.cpu().numpy()
 
 
-@njit(cache=True)
+@compiled
 def update(
     state: np.ndarray, clock: np.ndarray, right: np.ndarray, wrong: np.ndarray, loss: float
 ) -> None:
@@ -82,15 +82,15 @@ def update(
             state[1, place] += change * clock[0]
 
 
-@njit(cache=True)
+@compiled
 def separate(
     state: np.ndarray, clock: np.ndarray, features: np.ndarray, scores: np.ndarray, gold: int
 ) -> float:
     """Update so that class `gold` beats its best rival by the margin. Returns the loss."""
-    own = scores[gold]
+    gold_score = scores[gold]
     scores[gold] = -np.inf
     rival = np.argmax(scores)
-    loss = max(0.0, MARGIN + scores[rival] - own)
+    loss = max(0.0, MARGIN + scores[rival] - gold_score)
     if loss:
         update(state, clock, features + gold, features + rival, loss)
     return loss

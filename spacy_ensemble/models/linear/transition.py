@@ -2,9 +2,9 @@
 
 import numpy as np
 import torch
-from numba import njit
 
 from spacy_ensemble.blending.votes import Vote
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.models.heads.transition_steps import Direction, oracle_steps
 from spacy_ensemble.models.inputs import Inputs, Inventory, Targets
 from spacy_ensemble.models.linear.templates import (
@@ -94,7 +94,7 @@ class LinearTransitionNetwork(Network):
         )
 
 
-@njit(cache=True)
+@compiled
 def _learn(
     scorer: Scorer,
     state: np.ndarray,

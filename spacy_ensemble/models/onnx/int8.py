@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from numba import njit
 from torch import nn
 
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.models.inputs import Inputs
 from spacy_ensemble.models.onnx.tracing import Symbol, derived
 
@@ -29,7 +29,7 @@ def quantize(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def int8_linear(linear: nn.Linear, words: Symbol, input_bound: float) -> Symbol:
     weights, scale = quantize(linear.weight.detach().numpy().T)
-    node, step, middle = words.graph.node, np.float32(input_bound / 127), np.uint8(128)
+    node, step, middle = words.trace.node, np.float32(input_bound / 127), np.uint8(128)
     levels = node("QuantizeLinear", words, step, middle)
     operands = levels, weights, step, scale, middle, None, linear.bias
     return node("MatMulIntegerToFloat", *operands, domain="com.microsoft")
@@ -56,7 +56,7 @@ def int8_bilstm(
     bias[:, 0, 3, -1] = -_SATURATED
     zero = np.zeros((2, 4 * units), np.int8)
 
-    node = words.graph.node
+    node = words.trace.node
     pins = derived(partial(_pins, np.array([[input_bound, -input_bound]], "f")), inputs, words)
     steps = node("Gather", node("Concat", words, pins, axis=1), derived(_to_steps, inputs, words))
     states = node(
@@ -87,7 +87,7 @@ def _from_steps(inputs: Inputs) -> np.ndarray:
     return _state_rows(inputs.lengths)
 
 
-@njit(cache=True)
+@compiled
 def _state_rows(lengths: np.ndarray) -> np.ndarray:
     """`[word, direction]`: places among the kernel's `[step, direction, sentence]`."""
     rows = np.empty((lengths.sum(), 2), np.int64)

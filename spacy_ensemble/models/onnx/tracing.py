@@ -4,87 +4,134 @@ The code is called once with `Symbol`s in place of tensors, and they note each o
 milliseconds, where torch's exporter takes many seconds, so it can follow every load and update.
 """
 
+import logging
+import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import onnxruntime
 import torch
-from onnx import helper, numpy_helper
+from onnx import GraphProto, helper, numpy_helper
 from torch import nn
 
 from spacy_ensemble.models.inputs import Inputs, tensor
 
+logger = logging.getLogger(__name__)
+
 Derivation = Callable[[Inputs], np.ndarray]
+
+SWITCH = "SPACY_ENSEMBLE_ONNX"
+
+
+def onnx_is_on() -> bool:
+    """`SPACY_ENSEMBLE_ONNX=0` in the environment runs every network in torch, in float."""
+    return os.environ.get(SWITCH) != "0"
 
 
 def derived(derive: Derivation, inputs: Inputs, beside: Any) -> Any:
-    """An array that depends on the batch. Exported code must get all such arrays this way."""
+    """An array that depends on the batch. Traced code must get all such arrays this way."""
     if isinstance(beside, Symbol):
-        return beside.graph.derived_input(derive, inputs)
+        return beside.trace.derived_input(derive)
     return tensor(derive(inputs), beside)
 
 
-class Exportable(nn.Module):
-    """Switch `use_onnx` off for plain torch, in float."""
+def start_session(graph: GraphProto) -> onnxruntime.InferenceSession:
+    model = helper.make_model(
+        graph,
+        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
+        ir_version=8,
+    )
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # a thread pool would not survive a fork
+    options.enable_mem_pattern = False  # it would keep a plan for every shape of batch
+    options.log_severity_level = 4  # errors are raised, so they need no log
+    return onnxruntime.InferenceSession(
+        model.SerializeToString(), options, providers=["CPUExecutionProvider"]
+    )
 
-    use_onnx = True
+
+class Exportable(nn.Module):
+    """A module whose methods run on ONNX Runtime where they can be traced, else in torch."""
+
+    is_exportable = True  # False spares the attempt, and its warning
 
     def __init__(self) -> None:
         super().__init__()
-        self._graphs: dict[Callable, Graph] = {}
+        self._traces: dict[str, Trace] = {}
 
     def run(self, method: Callable, inputs: Inputs, *values: Any) -> Sequence[np.ndarray]:
         """The tensors that `method(inputs, *values)` returns. `values` are arrays or tensors."""
-        if self.use_onnx and method in self._graphs:
-            return self._graphs[method].run(inputs, values)
+        name, is_on = method.__name__, onnx_is_on()
+        if is_on and name in self._traces:
+            return self._traces[name].run(inputs, values)
         weights = next(self.parameters())
-        if self.use_onnx and weights.is_cpu:
-            self._graphs[method] = Graph(method, inputs, values)
-            return self._graphs[method].run(inputs, values)
+        failure = None
+        if is_on and self.is_exportable and weights.is_cpu:
+            try:
+                trace = Trace(method, inputs, values)
+                results = trace.run(inputs, values)
+            except Exception as error:  # torch code can do anything to a `Symbol`
+                failure = error
+            else:
+                self._traces[name] = trace
+                return results
         tensors = (torch.as_tensor(value, device=weights.device) for value in values)
-        return [result.numpy(force=True) for result in method(inputs, *tensors)]
+        results = [result.numpy(force=True) for result in method(inputs, *tensors)]
+        if failure is not None:  # torch could run it, so the fault is the tracer's
+            self.is_exportable = False
+            logger.warning(
+                "%s runs in torch, which is slower, as it cannot be traced for ONNX Runtime: %s",
+                type(self).__name__,
+                failure,
+            )
+        return results
 
     def train(self, mode: bool = True) -> Any:
-        self._graphs = {}  # they hold copies of the weights
+        self._traces = {}  # they hold copies of the weights
         return super().train(mode)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_graphs": {}}
+        return {**self.__dict__, "_traces": {}}
 
 
-class Graph:
+class _Batch:
+    """Stands for the inputs while tracing, so that no fact about one batch becomes a constant."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self.guide = None if inputs.guide is None else object()
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"it reads inputs.{name} without `derived`")
+
+
+class Trace:
+    """What one call of `method` did, as an ONNX graph that is ready to run."""
+
     def __init__(self, method: Callable, inputs: Inputs, values: Sequence[Any]) -> None:
+        self._sample = inputs
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
         self._inputs: list[Any] = []
         self._derived: dict[Derivation, Symbol] = {}
-        results = method(inputs, *(self._input(np.asarray(value)) for value in values))
+        results = method(_Batch(inputs), *(self._input(np.asarray(value)) for value in values))
         self._input_names = [entry.name for entry in self._inputs]
         self._output_names = [result.name for result in results]
         outputs = list(map(helper.make_empty_tensor_value_info, self._output_names))
-        model = helper.make_model(
-            helper.make_graph(self._nodes, "member", self._inputs, outputs, self._constants),
-            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
-            ir_version=8,
+        self._session = start_session(
+            helper.make_graph(self._nodes, "member", self._inputs, outputs, self._constants)
         )
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # a thread pool would not survive a fork
-        options.enable_mem_pattern = False  # it would keep a plan for every shape of batch
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(
-            model.SerializeToString(), options, providers=["CPUExecutionProvider"]
-        )
+        del self._sample, self._nodes, self._constants
 
     def run(self, inputs: Inputs, values: Sequence[Any]) -> Sequence[np.ndarray]:
-        arrays = [value.numpy() if isinstance(value, torch.Tensor) else value for value in values]
+        arrays = [value if type(value) is np.ndarray else value.numpy() for value in values]
         arrays += [derive(inputs) for derive in self._derived]
         feed = dict(zip(self._input_names, arrays, strict=True))
         return self._session.run(self._output_names, feed)
 
-    def derived_input(self, derive: Derivation, inputs: Inputs) -> "Symbol":
+    def derived_input(self, derive: Derivation) -> "Symbol":
         if derive not in self._derived:
-            self._derived[derive] = self._input(derive(inputs))
+            self._derived[derive] = self._input(derive(self._sample))
         return self._derived[derive]
 
     def node(self, operator: str, *operands: Any, **attributes: Any) -> "Symbol":
@@ -111,55 +158,82 @@ class Graph:
 class Symbol:
     """Stands for a tensor of unknown shape, and knows the operations that the networks use."""
 
-    def __init__(self, graph: Graph, name: str) -> None:
-        self.graph, self.name = graph, name
+    def __init__(self, trace: Trace, name: str) -> None:
+        self.trace, self.name = trace, name
 
     @classmethod
     def __torch_function__(
         cls, function: Any, _: Any, arguments: tuple, options: Any = None
     ) -> Any:
         operands = arguments[0] if function is torch.cat else arguments
-        graph = next(operand.graph for operand in operands if isinstance(operand, Symbol))
-        return _FUNCTIONS[function.__name__](graph.node, *arguments, **options or {})
+        trace = next(operand.trace for operand in operands if isinstance(operand, Symbol))
+        if function.__name__ not in _FUNCTIONS:
+            raise NotImplementedError(f"the tracer does not know `{function.__name__}`")
+        return _FUNCTIONS[function.__name__](trace.node, *arguments, **options or {})
+
+    def __bool__(self) -> bool:
+        raise NotImplementedError("it branches on a tensor's value")
+
+    def __eq__(self, other: object) -> bool:
+        raise NotImplementedError("it compares a tensor's values")
 
     def __add__(self, other: Any) -> "Symbol":
-        return self.graph.node("Add", self, other)
+        return self.trace.node("Add", self, other)
 
     def __mul__(self, other: Any) -> "Symbol":
-        return self.graph.node("Mul", self, np.float32(other) if type(other) is float else other)
+        return self.trace.node("Mul", self, np.float32(other) if type(other) is float else other)
+
+    def relu(self) -> "Symbol":
+        return self.trace.node("Relu", self)
 
     def tanh(self) -> "Symbol":
-        return self.graph.node("Tanh", self)
+        return self.trace.node("Tanh", self)
 
     def softmax(self, dim: int) -> "Symbol":
-        return self.graph.node("Softmax", self, axis=dim)
+        return self.trace.node("Softmax", self, axis=dim)
 
     def exp(self) -> "Symbol":
-        return self.graph.node("Exp", self)
+        return self.trace.node("Exp", self)
 
     def log_softmax(self, dim: int) -> "Symbol":
-        return self.graph.node("LogSoftmax", self, axis=dim)
+        return self.trace.node("LogSoftmax", self, axis=dim)
 
     def gather(self, dim: int, index: "Symbol") -> "Symbol":
-        return self.graph.node("GatherElements", self, index, axis=dim)
+        return self.trace.node("GatherElements", self, index, axis=dim)
 
     def permute(self, *dims: int) -> "Symbol":
-        return self.graph.node("Transpose", self, perm=dims)
+        return self.trace.node("Transpose", self, perm=dims)
 
     def view(self, *shape: int) -> "Symbol":
-        return self.graph.node("Reshape", self, shape)
+        return self.trace.node("Reshape", self, shape)
 
     def narrow(self, dim: int, start: int, length: int) -> "Symbol":
-        return self.graph.node("Slice", self, [start], [start + length], [dim])
+        return self.trace.node("Slice", self, [start], [start + length], [dim])
 
     def split(self, sizes: Sequence[int], dim: int) -> list["Symbol"]:
         return [self.narrow(dim, sum(sizes[:place]), size) for place, size in enumerate(sizes)]
 
 
+def _layer_norm(node: Callable, x: Symbol, shape: Sequence[int], **options: Any) -> Symbol:
+    weight = np.ones(shape, np.float32) if options["weight"] is None else options["weight"]
+    return node(
+        "LayerNormalization", x, weight, options["bias"], axis=-len(shape), epsilon=options["eps"]
+    )
+
+
+def _linear(node: Callable, x: Symbol, weight: torch.Tensor, bias: Any = None) -> Symbol:
+    product = node("MatMul", x, weight.T)
+    return product if bias is None else product + bias
+
+
 _FUNCTIONS: dict[str, Callable[..., Symbol]] = {
     "bmm": lambda node, left, right: node("MatMul", left, right),
     "cat": lambda node, parts, dim=0: node("Concat", *parts, axis=dim),
+    "dropout": lambda node, x, **_: x,  # only a module in evaluation mode is traced
     "embedding": lambda node, index, rows, **_: node("Gather", rows, index),
+    "layer_norm": _layer_norm,
     "leaky_relu": lambda node, x, negative_slope, **_: node("LeakyRelu", x, alpha=negative_slope),
-    "linear": lambda node, x, weight, bias: node("MatMul", x, weight.T) + bias,
+    "linear": _linear,
+    "relu": lambda node, x, **_: x.relu(),
+    "tanh": lambda node, x: x.tanh(),
 }

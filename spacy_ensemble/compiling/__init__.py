@@ -1,0 +1,5 @@
+"""Loops compiled by numba at their first use, and kept on disk for the next process."""
+
+from spacy_ensemble.compiling.kernels import compiled
+
+__all__ = ["compiled"]
