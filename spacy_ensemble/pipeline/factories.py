@@ -20,16 +20,18 @@ def _parser_defaults(architecture: str) -> dict[str, Any]:
     return {"model": model, "set_tags": False, "scheme": None}
 
 
-def _use_ud_noun_chunks(nlp: Language) -> None:
+def _prepare_for_trees(nlp: Language) -> None:
+    from spacy_ensemble.pipeline.hooks import install_hooks
     from spacy_ensemble.pipeline.noun_chunks import install_noun_chunks
 
     install_noun_chunks(nlp.vocab)
+    install_hooks()
 
 
 def make_parser(nlp: Language, name: str, model: Model, set_tags: bool, scheme: str | None) -> Any:
     from spacy_ensemble.pipeline.components.parser import Parser
 
-    _use_ud_noun_chunks(nlp)
+    _prepare_for_trees(nlp)
     return Parser(nlp, model, name, set_tags=set_tags, scheme=scheme)
 
 
@@ -76,7 +78,7 @@ def make_blender(
 ) -> Any:
     from spacy_ensemble.pipeline.components.blender import EnsembleBlender
 
-    _use_ud_noun_chunks(nlp)
+    _prepare_for_trees(nlp)
     if isinstance(weights, dict):
         weights = ",".join(f"{member}={weight}" for member, weight in weights.items())
     elif isinstance(weights, list):
@@ -88,8 +90,8 @@ def make_blender(
 def make_pipeline_parser(nlp: Language, name: str, model: str) -> Any:
     from spacy_ensemble.pipeline.components.pipeline_parser import PipelineParser
 
-    _use_ud_noun_chunks(nlp)
-    return PipelineParser(nlp, name, model)
+    _prepare_for_trees(nlp)
+    return PipelineParser(name, model)
 
 
 @Language.factory("arc_recorder", requires=["token.dep"], default_config={"clear": True})

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from spacy.attrs import DEP
 from spacy.errors import Errors
 from spacy.tokens import Doc, Span, Token
 from spacy.vocab import Vocab
@@ -14,6 +15,7 @@ _NOMINAL_LABELS = {"nsubj", "obj", "iobj", "obl", "nmod", "appos", "vocative"}
 # Dependents that belong to the chunk of their head.
 _INSIDE = {"det", "amod", "nummod", "compound", "flat", "fixed", "goeswith", "clf"}
 _POSSESSOR = "nmod:poss"
+_SAMPLE_TOKENS = 1000
 
 
 class UDNounChunks:
@@ -26,19 +28,19 @@ class UDNounChunks:
         doc = doclike.doc
         if not doc.has_annotation("DEP"):
             raise ValueError(Errors.E029)
-        labels = {base_label(token.dep_.lower()) for token in doclike}
-        if self.fallback is not None and not labels <= RELATIONS:
+        if self.fallback is not None and not _has_ud_labels(doc):
             yield from self.fallback(doclike)
             return
         label = doc.vocab.strings.add("NP")
         covered = 0
-        for token in doclike:
+        for token in _whole_sentences(doclike):
             if _heads_chunk(token):
                 start, end = _extent(token)
                 start = max(start, covered)
-                if start <= token.i and doclike[0].i <= start and end <= doclike[-1].i + 1:
+                if start <= token.i:
                     covered = end
-                    yield start, end, label
+                    if doclike[0].i <= start and end <= doclike[-1].i + 1:
+                        yield start, end, label
 
 
 def install_noun_chunks(vocab: Vocab) -> None:
@@ -50,6 +52,18 @@ def use_noun_chunks(doc: Doc) -> None:
     """For a sourced component, whose factory never saw the pipeline that made the Doc."""
     install_noun_chunks(doc.vocab)
     doc.noun_chunks_iterator = doc.vocab.get_noun_chunks
+
+
+def _has_ud_labels(doc: Doc) -> bool:
+    """The Doc's start decides for all its spans alike."""
+    hashes = set(doc[:_SAMPLE_TOKENS].to_array([DEP]).ravel().tolist()) - {0}
+    return {base_label(doc.vocab.strings[label].lower()) for label in hashes} <= RELATIONS
+
+
+def _whole_sentences(doclike: Doc | Span) -> Doc | Span:
+    if isinstance(doclike, Doc) or not len(doclike):
+        return doclike
+    return doclike.doc[doclike[0].sent.start : doclike[-1].sent.end]
 
 
 def _is_inside(token: Token) -> bool:

@@ -7,16 +7,28 @@ from operator import iadd
 from urllib.parse import unquote
 
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.treebank.sentence import BLANK, MAX_SENTENCE_WORDS, NO_HEAD, WIDTH, Sentence
+from spacy_ensemble.treebank.sentence import (
+    BLANK,
+    MAX_SENTENCE_WORDS,
+    NO_HEAD,
+    NO_SPACE,
+    WIDTH,
+    Column,
+    Sentence,
+    Token,
+)
 
 CONFIDENCE_KEY = "ArcConf"
 VOTES_KEY = "ArcVotes"
 TREE_CONFIDENCE_KEY = "tree_confidence"
 MEMBERS_KEY = "arc_members"
 SUPERTAG_KEY = "Supertag"
+NEW_DOCUMENT_KEY = "newdoc id"
+NEW_PARAGRAPH = "# newpar"
 
 Arc = tuple[int, str]
 _THOUSANDTHS = [f"{number / 1000:.3f}" for number in range(1001)]  # faster than formatting
+_OPENINGS = ("# newdoc", NEW_PARAGRAPH)
 _ESCAPES = str.maketrans({char: f"%{ord(char):02X}" for char in "%,|= "})
 
 
@@ -29,6 +41,11 @@ class OutputOptions:
     min_arc_confidence: float = 0.0  # less sure heads are left open
     min_tree_confidence: float = 0.0  # less sure sentences are left out
     skip_long: bool = False  # sentences over the limit are copied through
+
+    def __post_init__(self) -> None:
+        for name in ("min_arc_confidence", "min_tree_confidence"):
+            if not 0 <= getattr(self, name) <= 1:
+                raise InputError(f"{name} is {getattr(self, name)}; it must be from 0 to 1")
 
 
 @dataclass
@@ -47,10 +64,8 @@ class Tally:
             setattr(self, name, getattr(self, name) + number)
 
     def describe(self) -> str:
-        numbers = vars(self).items()
-        return ", ".join(
-            f"{number:,} {name.replace('_', ' ')}" for name, number in numbers if number
-        )
+        numbers = {name.replace("_", " "): number for name, number in vars(self).items() if number}
+        return ", ".join(f"{number:,} {name}" for name, number in numbers.items()) or "0 sentences"
 
 
 def write_predictions(
@@ -100,12 +115,48 @@ def annotate_within_limit(
     tally: Tally,
 ) -> list[Sentence]:
     """The sentences to write. `annotate` gets the numbers of those that are short enough."""
-    short = [number for number, own in enumerate(sentences) if len(own) <= MAX_SENTENCE_WORDS]
+    short = short_enough(sentences, options, tally)
+    kept = dict(zip(short, annotate(short) if short else (), strict=True))
+    return kept_sentences(sentences, [kept.get(number, True) for number in range(len(sentences))])
+
+
+def short_enough(sentences: Sequence[Sentence], options: OutputOptions, tally: Tally) -> list[int]:
+    """The numbers of the sentences to parse. Any other is an error, unless it may be copied."""
+    short = [n for n, sentence in enumerate(sentences) if len(sentence) <= MAX_SENTENCE_WORDS]
     if len(short) < len(sentences) and not options.skip_long:
         max(sentences, key=len).require_within_limit()
     tally.long_sentences_copied += len(sentences) - len(short)
-    kept = dict(zip(short, annotate(short) if short else (), strict=True))
-    return [sentence for number, sentence in enumerate(sentences) if kept.get(number, True)]
+    return short
+
+
+def kept_sentences(sentences: Sequence[Sentence], kept: Sequence[bool]) -> list[Sentence]:
+    """A document or paragraph whose first sentence is left out opens at its next one."""
+    if all(kept):
+        return list(sentences)
+    result: list[Sentence] = []
+    waiting: list[str] = []
+    for sentence, keep in zip(sentences, kept, strict=True):
+        openings = [line for line in sentence.comments if line.startswith(_OPENINGS)]
+        if openings:
+            same_document = all(line.startswith(NEW_PARAGRAPH) for line in openings)
+            ended = NEW_PARAGRAPH if same_document else _OPENINGS
+            waiting = [line for line in waiting if not line.startswith(ended)]
+        if keep:
+            sentence.comments[:0], waiting = waiting, []
+            result.append(sentence)
+        else:
+            waiting += openings
+            if result:  # what followed it without a space is gone
+                set_space_after(result[-1], [*result[-1].tokens()][-1])
+    return result
+
+
+def set_space_after(sentence: Sentence, token: Token) -> None:
+    cells, place = sentence.cells, token.start * WIDTH + Column.MISC
+    for start, row in sentence.extra_rows:
+        if start == token.start and "-" in row[Column.ID]:
+            cells, place = row, Column.MISC
+    cells[place] = "|".join(item for item in cells[place].split("|") if item != NO_SPACE) or BLANK
 
 
 def arc_confidences(sentence: Sentence) -> list[float | None]:

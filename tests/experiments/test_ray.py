@@ -34,17 +34,29 @@ def test_parsing_equals_the_local_run_though_a_worker_is_killed(
     local = cli("parse", toy_model, toy_files.test, "--jobs", 1).stdout
 
     def dying_once(shared, chunk):
-        from spacy_ensemble.experiments.parsing.corpus import _parse_to_text
+        from spacy_ensemble.experiments.parsing.corpus import _parse_to_bytes
 
         (tmp_path / f"node-{ray.get_runtime_context().get_node_id()}").touch()
         if chunk[0].line > 100 and not (tmp_path / "killed").exists():
             (tmp_path / "killed").touch()
             os.kill(os.getpid(), signal.SIGKILL)
-        return _parse_to_text(shared, chunk)
+        return _parse_to_bytes(shared, chunk)
 
-    monkeypatch.setattr(parsing, "_parse_to_text", dying_once)
+    monkeypatch.setattr(parsing, "_parse_to_bytes", dying_once)
     assert cli("parse", toy_model, toy_files.test, "--ray", address).stdout == local
     assert (tmp_path / "killed").exists() and len(list(tmp_path.glob("node-*"))) == 2
+
+
+def test_records_and_docs_equal_the_local_run(cli, address, toy_model, tmp_path, monkeypatch):
+    monkeypatch.setattr(corpus_chunks, "_CHUNK_WORDS", 10)
+    (path := tmp_path / "in.jsonl").write_text('{"text": "I saw the dog.", "year": 1999}\n' * 9)
+
+    def parse(name, *options):
+        cli("parse", toy_model, path, "-o", tmp_path / f"{name}.spacy", *options)
+        records = cli("parse", toy_model, path, "--output-format", "jsonl", *options).stdout
+        return records, (tmp_path / f"{name}.spacy").read_bytes()
+
+    assert parse("cluster", "--ray", address) == parse("local", "--jobs", 1)
 
 
 @pytest.mark.parametrize("command", [["train"], ["jackknife", "--folds", 2]])

@@ -1,56 +1,75 @@
-"""Parses one chunk of a corpus into CoNLL-U sentences."""
+"""Parses one chunk of a corpus."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress, islice
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 from spacy.language import Language
+from spacy.tokens import Doc
 
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.experiments.parsing.chunks import Chunk, Passage
+from spacy_ensemble.experiments.parsing.checks import keep_checked_arcs, with_checked_cells
+from spacy_ensemble.experiments.parsing.chunks import Chunk, Item
+from spacy_ensemble.experiments.parsing.passages import Passage
 from spacy_ensemble.pipeline.docs.attributes import copy_tags, read_column
-from spacy_ensemble.pipeline.docs.conll import WORD_COLUMNS, blank_docs, sentences_by_doc
-from spacy_ensemble.pipeline.docs.keys import CONFIDENCE
-from spacy_ensemble.pipeline.docs.trees import read_tree
-from spacy_ensemble.pipeline.docs.votes import load_votes, stored_members
+from spacy_ensemble.pipeline.docs.conll import WORD_COLUMNS, blank_docs
+from spacy_ensemble.pipeline.docs.placing import composed, label, placed_sentences
+from spacy_ensemble.pipeline.docs.rows import Parse
 from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.pipeline.loading import reads_input_tags
-from spacy_ensemble.treebank import Column, Sentence
-from spacy_ensemble.treebank.annotations import (
-    OutputOptions,
-    Tally,
-    annotate_within_limit,
-    write_predictions,
-)
+from spacy_ensemble.treebank import MAX_SENTENCE_WORDS, Column, Sentence
+from spacy_ensemble.treebank.annotations import NEW_DOCUMENT_KEY, OutputOptions, Tally, short_enough
+from spacy_ensemble.treebank.checked import has_checks
 from spacy_ensemble.treebank.sentence import BLANK
 
-_ANNOTATIONS = {
-    Column.LEMMA: "LEMMA",
-    Column.UPOS: "POS",
-    Column.XPOS: "TAG",
-    Column.FEATS: "MORPH",
-}
 _SENTENCES_PER_DOC = 32
 
 
-def parse_chunk(
-    nlp: Language, chunk: Chunk, options: OutputOptions, tally: Tally
-) -> list[Sentence]:
+@dataclass(slots=True)
+class Parsed:
+    """What became of one item of a chunk."""
+
+    sentences: list[Sentence]
+    kept: list[bool]  # whether each is sure enough to write
+    doc: Doc | None = None  # that of a passage; given sentences share theirs
+    fields: dict[str, Any] = field(default_factory=dict)
+
+
+def parse_chunk(nlp: Language, chunk: Chunk, options: OutputOptions, tally: Tally) -> list[Parsed]:
     """Given sentences keep their words and all else that the pipeline does not predict."""
-    if isinstance(chunk[0], Passage):
-        return _parse_passages(nlp, chunk, options, tally)
-    sentences: list[Sentence] = chunk
+    chunk = with_given_words(nlp, chunk)
+    sentences = [item for item in chunk if isinstance(item, Sentence)]
+    passages = [item for item in chunk if isinstance(item, Passage)]
+    short = short_enough(sentences, options, tally)
+    sure = _parse_sentences(nlp, [sentences[number] for number in short], options, tally)
+    kept = dict(zip(short, sure, strict=True))
+    given = (Parsed([one], [kept.get(number, True)]) for number, one in enumerate(sentences))
+    found = _parse_passages(nlp, passages, options, tally)
+    return [next(given if isinstance(item, Sentence) else found) for item in chunk]
 
-    def parse(numbers: list[int]) -> list[bool]:
-        return _parse_sentences(nlp, [sentences[number] for number in numbers], options, tally)
 
-    return annotate_within_limit(sentences, parse, options, tally)
+def with_given_words(nlp: Language, chunk: Chunk) -> Chunk:
+    """Lines of tokens become sentences, with the words that the tokenizer finds in each token."""
+
+    def spell_out(item: Item) -> Item:
+        if isinstance(item, Sentence) or item.given != "tokens":
+            return item
+        sentence = Sentence.from_forms(item.text.split())
+        sentence.set_comment(NEW_DOCUMENT_KEY, item.place.document)
+        label(sentence, item.fields["id"], item.place)
+        return sentence
+
+    return list(map(spell_out, chunk))
 
 
 def _parse_sentences(
     nlp: Language, sentences: list[Sentence], options: OutputOptions, tally: Tally
 ) -> list[bool]:
     """Annotates in place, and says which sentences to keep."""
+    if not sentences:
+        return []
     # This package's parsers never look across a boundary, so they can take many sentences in one
     # Doc, which is faster. Other components might.
     is_ours = all(
@@ -70,79 +89,60 @@ def _parse_sentences(
                 )
         copy_tags(words, sentences)
         columns = [Column.LEMMA]
-    parsed = Words(list(nlp.pipe(words.docs)))
+    parsed = _run(nlp, words.docs)
     if len(parsed) != len(words):
         raise InputError("the pipeline merges or splits tokens, so it cannot parse given words")
     parsed.lengths = words.lengths
+    any_checks = any(map(has_checks, sentences))
     for column in columns:
-        if any(doc.has_annotation(_ANNOTATIONS[column]) for doc in parsed.docs):
-            cells = iter(read_column(parsed, column))
+        if set(predicted := read_column(parsed, column)) != {BLANK}:
+            cells = map(composed, predicted)
             for sentence in sentences:
-                sentence[column] = islice(cells, len(sentence))
-    return _write_trees(parsed, sentences, options, tally)
+                new = list(islice(cells, len(sentence)))
+                sentence[column] = with_checked_cells(sentence, column, new) if any_checks else new
+    parse = Parse.of(parsed, options.votes or any_checks)
+    if any_checks:
+        keep_checked_arcs(sentences, parse)
+    return parse.write(sentences, options, tally)
 
 
 def _parse_passages(
     nlp: Language, passages: list[Passage], options: OutputOptions, tally: Tally
-) -> list[Sentence]:
+) -> Iterator[Parsed]:
     if reads_input_tags(nlp):
+        place = passages[0].place
         raise InputError(
-            f"{passages[0].where}: this pipeline needs UPOS tags; give it tagged CoNLL-U"
+            f"{place.path}:{place.line}: this pipeline needs UPOS tags; give it tagged CoNLL-U"
         )
-    docs = [nlp.make_doc(passage.text) for passage in passages]
-    if passages[0].is_sentence:
-        words = Words(docs)
+    # `nlp.max_length` guards the memory of spaCy's own parser, and would end the run at a book.
+    docs = [nlp.tokenizer(passage.text) for passage in passages]
+    lines = [number for number, passage in enumerate(passages) if passage.is_sentence]
+    if lines:
+        words = Words([docs[number] for number in lines])
         words.decide_sentences(np.zeros(len(words), bool))
-        return parse_chunk(nlp, list(_located(words, passages)), options, tally)
-    words = Words(list(nlp.pipe(docs)))
-    sentences = list(_located(words, passages))
-    return list(compress(sentences, _write_trees(words, sentences, options, tally)))
+        words.write_sentences()
+    results = {}
+    for number in lines:
+        if len(docs[number]) * 2 > MAX_SENTENCE_WORDS:
+            (sentences,) = placed_sentences(Words([docs[number]]), [passages[number].place])
+            if not short_enough(sentences, options, tally):
+                results[number] = Parsed(sentences, [True], docs[number], passages[number].fields)
+    if short := [number for number in range(len(docs)) if number not in results]:
+        words = _run(nlp, [docs[number] for number in short])
+        placed = placed_sentences(words, [passages[number].place for number in short])
+        kept = iter(
+            Parse.of(words, options.votes).write(list(chain(*placed)), options, tally)
+            if len(words)
+            else ()
+        )
+        for number, doc, sentences in zip(short, words.docs, placed, strict=True):
+            sure = list(islice(kept, len(sentences)))
+            results[number] = Parsed(sentences, sure, doc, passages[number].fields)
+    yield from map(results.__getitem__, range(len(docs)))
 
 
-def _write_trees(
-    words: Words, sentences: list[Sentence], options: OutputOptions, tally: Tally
-) -> list[bool]:
-    if not all(doc.has_annotation("DEP") for doc in words.docs):
+def _run(nlp: Language, docs: Sequence[Doc]) -> Words:
+    parsed = list(nlp.pipe(docs))
+    if not all(doc.has_annotation("DEP") or doc.text.isspace() for doc in parsed):
         raise InputError("the pipeline has no parser")
-    tree, confidences = read_tree(words), words.get_extension(CONFIDENCE)
-    votes = load_votes(words, stored_members(words)[0]) if options.votes else {}
-    return write_predictions(
-        sentences,
-        tree.tree_heads,
-        tree.tree_labels,
-        None if None in confidences else confidences,
-        {name: vote.tree_arcs for name, vote in votes.items() if vote.names_heads},
-        options,
-        tally,
-    )
-
-
-def _located(words: Words, passages: list[Passage]) -> Iterator[Sentence]:
-    """The Docs' sentences, with ids, text and each token's place in its file."""
-    places = iter(words.keys(""))
-    for passage, sentences in zip(passages, sentences_by_doc(words), strict=True):
-        for number, sentence in enumerate(sentences, 1):
-            own = list(islice(places, len(sentence)))
-            ranges: list[str | None] = [None] * len(sentence)
-            multiword_rows = dict(sentence.extra_rows)
-            text = ""
-            for token in sentence.tokens():
-                text += token.text + " " * token.space_after
-                start, end = own[token.start][2], own[token.end - 1][3]
-                span = f"{passage.offset + start}:{passage.offset + end}"
-                if row := multiword_rows.get(token.start):
-                    row[Column.MISC] = f"{row[Column.MISC]}|TokenRange={span}".removeprefix(
-                        f"{BLANK}|"
-                    )
-                else:
-                    ranges[token.start] = span
-            sentence.set_misc("TokenRange", ranges)
-            if number == passage.number == 1:
-                sentence.set_comment("newdoc id", passage.document)
-            if number == 1 and not passage.is_sentence:
-                sentence.comments.append("# newpar")
-            sentence.set_comment("sent_id", f"{passage.document}-{passage.number}-{number}")
-            sentence.set_comment("text", text.rstrip(" "))
-            sentence.path, _, line = passage.where.rpartition(":")
-            sentence.line = int(line) - len(sentence.comments)
-            yield sentence
+    return Words(parsed)

@@ -1,9 +1,8 @@
 """What all this package's components share: batching, saving, and their place in a pipeline."""
 
-import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -84,25 +83,8 @@ class Stored:
 
 
 class PipelineLink:
-    """A component's view of the pipeline that made it, which a sourced component outlives."""
-
     def __init__(self, nlp: Language | None) -> None:
-        self._nlp = weakref.ref(nlp) if nlp is not None else lambda: None
-
-    def __reduce__(self) -> tuple:
-        return PipelineLink, (self._nlp(),)
-
-    def blender_follows(self, component: Any, doc: Doc) -> bool:
-        """False if another pipeline made the Doc."""
-        nlp = self._nlp()
-        if nlp is None or doc.vocab is not nlp.vocab:
-            return False
-        has_blender = False
-        for _, pipe in reversed(nlp.pipeline):
-            if pipe is component:
-                return has_blender
-            has_blender |= hasattr(pipe, "blends_votes")
-        return False
+        pass
 
 
 def _batches(stream: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:

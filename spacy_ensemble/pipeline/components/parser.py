@@ -12,7 +12,8 @@ from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.pipeline.components.member import Member
 from spacy_ensemble.pipeline.docs.trees import write_tree
 from spacy_ensemble.pipeline.docs.words import Words
-from spacy_ensemble.pipeline.examples.scoring import attachment_scores
+from spacy_ensemble.pipeline.examples.scoring import attachment_scores, tag_scores
+from spacy_ensemble.pipeline.hooks import blender_follows
 from spacy_ensemble.schemes import from_scheme
 
 
@@ -26,21 +27,23 @@ class Parser(Member):
     def write_own(self, words: Words, vote: Vote, supertags: Any) -> Vote:
         if self.scheme is not None:
             vote = _back_to_ud(self.scheme, vote, words)
-        if not self._link.blender_follows(self, words.docs[0]):
+        if not blender_follows(self):
             write_tree(words, vote)
         return vote
 
-    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, float]:
-        return attachment_scores(examples, self.name, from_vote=True)
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        examples = list(examples)
+        tags = tag_scores(examples) if self.set_tags else {}
+        return tags | attachment_scores(examples, self.name, from_vote=True)
 
 
 def _back_to_ud(scheme: str, vote: Vote, words: Words) -> Vote:
     """Only the best tree converts; each word keeps the probability of its own arc."""
-    own_heads, own_labels = vote.tree_heads, vote.tree_labels
+    scheme_heads, scheme_labels = vote.tree_heads, vote.tree_labels
     heads: list[int] = []
     labels: list[str] = []
     for start, end in pairwise([0, *words.lengths.cumsum().tolist()]):
-        converted = from_scheme(scheme, own_heads[start:end], own_labels[start:end])
+        converted = from_scheme(scheme, scheme_heads[start:end], scheme_labels[start:end])
         heads += converted[0]
         labels += converted[1]
     return Vote.from_tree(heads, labels, vote.probs[:, 0].tolist())

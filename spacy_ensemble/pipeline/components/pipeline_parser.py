@@ -1,11 +1,11 @@
 """`pipeline_parser`: any other spaCy pipeline as a member."""
 
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-import spacy
 import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -16,12 +16,14 @@ from spacy_ensemble.blending.blender import Blender
 from spacy_ensemble.blending.votes import Ballot, Vote
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike
-from spacy_ensemble.pipeline.components.base import Batched, PipelineLink
+from spacy_ensemble.pipeline.components.base import Batched
 from spacy_ensemble.pipeline.docs.keys import CONFIDENCE
 from spacy_ensemble.pipeline.docs.trees import read_tree, write_tree
 from spacy_ensemble.pipeline.docs.votes import store_vote
 from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.pipeline.examples.scoring import attachment_scores
+from spacy_ensemble.pipeline.hooks import blender_follows
+from spacy_ensemble.pipeline.loading import load
 from spacy_ensemble.text.sentences import START, UNDECIDED
 from spacy_ensemble.treebank import NO_HEAD
 
@@ -29,22 +31,25 @@ from spacy_ensemble.treebank import NO_HEAD
 class PipelineParser(Batched):
     """The other pipeline is saved inside this one, and is loaded at first use."""
 
-    def __init__(self, nlp: Language, name: str, model: str) -> None:
+    def __init__(self, name: str, model: str) -> None:
         self.name = name
-        self._link = PipelineLink(nlp)
         self._model = model
         self._inner: Language | None = None
 
     @property
     def inner(self) -> Language:
         if self._inner is None:
-            self._inner = spacy.load(self._model)
+            self._inner = load(self._model)
         return self._inner
+
+    def memory_zone(self, mem: Any = None) -> AbstractContextManager:
+        """The other pipeline has a vocabulary of its own to keep from growing."""
+        return self.inner.memory_zone(mem)
 
     def annotate(self, words: Words) -> None:
         tree = vote = self._parse(words) if len(words) else Vote.from_tree([], [])
         store_vote(words, self.name, vote)
-        if not self._link.blender_follows(self, words.docs[0]):
+        if not blender_follows(self):
             if len(words):
                 tree = Blender().blend(Ballot(words.lengths, {self.name: vote}))
             write_tree(words, tree)
@@ -53,9 +58,9 @@ class PipelineParser(Batched):
         starts = [None if start == UNDECIDED else start == START for start in words.starts.tolist()]
         spaces = words.spaces.tolist()
         copies = [
-            Doc(self.inner.vocab, words.forms[own], spaces[own], sent_starts=starts[own])
-            for _, own in words.by_doc()
-            if own.stop > own.start
+            Doc(self.inner.vocab, words.forms[part], spaces[part], sent_starts=starts[part])
+            for _, part in words.by_doc()
+            if part.stop > part.start
         ]
         parsed = Words(list(self.inner.pipe(copies)))
         if parsed.forms != words.forms:
@@ -78,7 +83,7 @@ class PipelineParser(Batched):
         self.inner.to_disk(Path(path))
 
     def from_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> Self:
-        self._inner = spacy.load(Path(path))
+        self._inner = load(Path(path))
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from spacy.language import Language
-from spacy.scorer import Scorer
 from spacy.training import Example
 from thinc.api import Model
 
@@ -14,6 +13,7 @@ from spacy_ensemble.pipeline.components.member import Member
 from spacy_ensemble.pipeline.docs.keys import SUPERTAG
 from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.pipeline.examples.gold import Gold, read_gold
+from spacy_ensemble.pipeline.examples.scoring import tag_scores
 from spacy_ensemble.treebank.supertags import supertags
 
 
@@ -38,10 +38,8 @@ class Supertagger(Member):
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         examples = list(examples)
-        gold = [tag for own in read_gold(examples, None) for tag in self.supertags_of(own)]
+        gold = [tag for trees in read_gold(examples, None) for tag in self.supertags_of(trees)]
         found = Words([example.predicted for example in examples]).get_extension(SUPERTAG)
         right = [tag == other for tag, other in zip(gold, found, strict=True) if tag]
         scores: dict[str, Any] = {"supertag_acc": sum(right) / max(1, len(right))}
-        for attribute in ("pos", "tag") if self.set_tags else ():
-            scores |= Scorer.score_token_attr(examples, attribute)
-        return scores
+        return scores | (tag_scores(examples) if self.set_tags else {})

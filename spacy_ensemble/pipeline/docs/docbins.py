@@ -1,48 +1,85 @@
 """Treebanks as `.spacy` files, and back."""
 
+import os
+import struct
+import tempfile
 import zlib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
 
-from spacy.tokens import DocBin
+import srsly
+from spacy.tokens import Doc, DocBin
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from spacy_ensemble.errors import InputError
-from spacy_ensemble.files import PathLike, refuse_overwrite, replacing
-from spacy_ensemble.pipeline.docs.conll import WORD_COLUMNS, annotated_docs, sentences_of
-from spacy_ensemble.pipeline.docs.words import Words
-from spacy_ensemble.treebank import Sentence, read_sentences, write_sentences
-from spacy_ensemble.treebank.conll import require_tree, sentences_in
+from spacy_ensemble.files import PathLike, as_paths
+from spacy_ensemble.outputs import claim
+from spacy_ensemble.pipeline.docs.placing import Place, as_id
+from spacy_ensemble.pipeline.docs.rows import docs_with_rows, rows_of
+from spacy_ensemble.treebank import Sentence, Source, read_source
+from spacy_ensemble.treebank.conll import no_sentences, require_tree
+from spacy_ensemble.treebank.parsebank import member_names
 
-_SUFFIX = ".spacy"
-_SOURCE = "conllu"  # in a Doc's user data: its rows, with all that a Doc cannot hold
-
-
-def convert(source: PathLike, output: PathLike | None, sentences_per_doc: int = 10) -> None:
-    """From CoNLL or `.spacy`, to `.spacy` if `output` ends so and else to CoNLL-U."""
-    refuse_overwrite(output, [source])
-    sentences = _read_any(source)
-    if output is None or not str(output).endswith(_SUFFIX):
-        write_sentences(sentences, output)
-        return
-    docs, vocab = DocBin(store_user_data=True), blank_vocab()
-    for group in minibatch(sentences, sentences_per_doc):
-        for sentence in group:
-            require_tree(sentence, partial=True)
-        (doc,) = annotated_docs(vocab, [group]).docs
-        doc.user_data[_SOURCE] = "".join(map(Sentence.to_conllu, group))
-        docs.add(doc)
-    with replacing(output) as draft:
-        docs.to_disk(draft)
+DOCBIN_SUFFIX = ".spacy"
+_DOCS_AT_ONCE = 500
+_MOST_BYTES = 2**31 - 1  # of one field, as far as spaCy reads it
+_BYTES_AT_ONCE = 2**20
+# How msgpack starts a map, bytes and a list, each followed by its length in 32 bits.
+_MAP, _BYTES, _LIST = b"\xdf", b"\xc6", b"\xdd"
+_packed = srsly.msgpack_dumps
 
 
-def read_treebank(path: PathLike, *, partial: bool = False) -> list[Sentence]:
-    """Training data from CoNLL or `.spacy`, checked to be trees within the length limit."""
-    sentences = list(_read_any(path))
+def convert(
+    source: PathLike | Iterable[PathLike],
+    output: PathLike | None = None,
+    sentences_per_doc: int = 10,
+    *,
+    force: bool = False,
+) -> None:
+    """From CoNLL or `.spacy` files, to `.spacy` if `output` ends so and else to CoNLL-U.
+
+    Each Doc gets `sentences_per_doc` sentences. `force` replaces an output that was edited or is
+    something else.
+    """
+    paths = as_paths(source)
+    with claim(output, "conversion", inputs=paths, force=force) as claimed:
+        sentences = read_any(paths)
+        if is_docbin(output):
+            docs = docs_with_rows(blank_vocab(), sentences, sentences_per_doc)
+            with claimed.draft() as draft:
+                join_docbins(map(docbin_bytes, minibatch(docs, _DOCS_AT_ONCE)), draft)
+        else:
+            with claimed.text() as stream:
+                stream.writelines(map(Sentence.to_conllu, sentences))
+
+
+def read_treebank(source: Source, *, partial: bool = False) -> list[Sentence]:
+    """Training data, checked to be trees within the length limit."""
+    sentences = list(read_any(source))
+    if not sentences:
+        raise no_sentences(source)
     for sentence in sentences:
         require_tree(sentence, partial=partial)
         sentence.require_within_limit()
     return sentences
+
+
+def read_any(source: Source) -> Iterator[Sentence]:
+    """As `read_source`, with `.spacy` files too."""
+    if is_docbin(source):
+        yield from _read_docbin(str(source))
+    elif isinstance(source, list | tuple) and any(map(is_docbin, source)):
+        for item in source:
+            yield from read_any(item)
+    else:
+        yield from read_source(source)
+
+
+def is_docbin(path: object) -> bool:
+    return isinstance(path, str | os.PathLike) and str(path).lower().endswith(DOCBIN_SUFFIX)
 
 
 def blank_vocab() -> Vocab:
@@ -51,38 +88,54 @@ def blank_vocab() -> Vocab:
     return MultiLanguage().vocab
 
 
-def _read_any(path: PathLike) -> Iterator[Sentence]:
-    return _read_docbin(path) if str(path).endswith(_SUFFIX) else read_sentences(path)
+def docbin_bytes(docs: Iterable[Doc]) -> bytes:
+    return DocBin(store_user_data=True, docs=docs).to_bytes()
 
 
-def _read_docbin(path: PathLike) -> Iterator[Sentence]:
-    vocab = blank_vocab()
+def join_docbins(parts: Iterable[bytes], path: Path) -> None:
+    """Write one DocBin from those of `docbin_bytes`. `DocBin.merge` would hold all in memory.
+
+    A DocBin is a compressed msgpack map. All but its header is bytes or lists, which join end to
+    end, so each field is collected in a file of its own.
+    """
+    empty = srsly.msgpack_loads(zlib.decompress(docbin_bytes([])))
+    header = {key: empty.pop(key) for key in ("version", "attrs")}
+    lengths: Counter[str] = Counter()
+    with ExitStack() as stack:
+        fields = {
+            key: stack.enter_context(tempfile.TemporaryFile(dir=path.parent)) for key in empty
+        }
+        for part in parts:
+            values = srsly.msgpack_loads(zlib.decompress(part))
+            for key, file in fields.items():
+                value = values[key]
+                lengths[key] += len(value)
+                file.writelines([value] if isinstance(value, bytes) else map(_packed, value))
+        if max(lengths.values(), default=0) > _MOST_BYTES:
+            raise InputError(f"{path.name}: spaCy cannot read so large a file; write JSONL instead")
+        stream, compressor = stack.enter_context(path.open("wb")), zlib.compressobj()
+
+        def write(*pieces: bytes) -> None:
+            stream.writelines(map(compressor.compress, pieces))
+
+        write(_MAP, struct.pack(">I", len(header) + len(fields)))
+        for key, value in header.items():
+            write(_packed(key), _packed(value))
+        for key, file in fields.items():
+            kind = _BYTES if isinstance(empty[key], bytes) else _LIST
+            write(_packed(key), kind, struct.pack(">I", lengths[key]))
+            file.seek(0)
+            while block := file.read(_BYTES_AT_ONCE):
+                write(block)
+        stream.write(compressor.flush())
+
+
+def _read_docbin(path: str) -> Iterator[Sentence]:
     try:
-        docs = list(DocBin(store_user_data=True).from_disk(path).get_docs(vocab))
-    except (ValueError, KeyError, zlib.error):
+        docs = DocBin(store_user_data=True).from_disk(path)
+    except (ValueError, KeyError, TypeError, zlib.error):
         raise InputError(f"{path}: not a .spacy file, or a damaged one") from None
-    for number, doc in enumerate(docs, 1):
-        words = Words([doc])
-        text = doc.user_data.get(_SOURCE)
-        source = list(sentences_in(text, f"{path}, Doc {number}")) if text else []
-        if [form for sentence in source for form in sentence.forms] == words.forms and source:
-            yield from _with_edits(source, words, vocab)
-        else:
-            yield from sentences_of(words)
-
-
-def _with_edits(source: list[Sentence], words: Words, vocab: Vocab) -> list[Sentence]:
-    """The source rows, with whatever has been changed in the Doc since it was converted."""
-    then = annotated_docs(vocab, [source])
-    if all(head >= 0 for sentence in source for head in sentence.heads):
-        if then.lengths.tolist() != words.lengths.tolist():
-            return sentences_of(words)
-    else:
-        words.lengths = then.lengths  # open heads do not keep their sentences apart in a DocBin
-    for sentence, before, now in zip(source, sentences_of(then), sentences_of(words), strict=True):
-        for column in WORD_COLUMNS:
-            if now[column] != before[column]:
-                sentence[column] = now[column]
-        if (now.heads, now.labels) != (before.heads, before.labels):
-            sentence.set_tree(now.heads, now.labels)
-    return source
+    name = as_id(member_names([path])[0])
+    for number, doc in enumerate(docs.get_docs(blank_vocab()), 1):
+        identifier = f"{name}-{number}"
+        yield from rows_of(doc, Place(identifier, identifier, path=f"{path}, Doc {number}"))

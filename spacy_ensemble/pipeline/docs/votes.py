@@ -9,10 +9,8 @@ from spacy.tokens import Doc
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import FORMAT_VERSION, require_known_format
-from spacy_ensemble.pipeline.docs.keys import EXTENSION
+from spacy_ensemble.pipeline.docs.values import OLD_VOTES_KEY, VOTES_KEY
 from spacy_ensemble.pipeline.docs.words import Words
-
-_KEY = (EXTENSION, "arcs", 0, 0)  # with offsets, so that `Doc.from_docs` does not warn
 
 
 def store_vote(words: Words, name: str, vote: Vote) -> None:
@@ -20,13 +18,13 @@ def store_vote(words: Words, name: str, vote: Vote) -> None:
     table = np.empty((len(vote), 3, vote.heads.shape[1]), np.float32)
     table[:, 0], table[:, 1], table[:, 2] = vote.heads, vote.labels, vote.probs
     labels = "\t".join(vote.label_names)
-    for (doc, own), stamp in zip(words.by_doc(), words.stamps(), strict=True):
-        if own.stop > own.start:
+    for (doc, part), stamp in zip(words.by_doc(), words.stamps(), strict=True):
+        if part.stop > part.start:
             current = _round_of(doc, stamp)
             if current is None or current["blended"]:
                 current = {"format": FORMAT_VERSION, "stamp": stamp, "blended": False, "votes": {}}
-                doc.user_data[_KEY] = current
-            current["votes"][name] = (table[own], labels)
+                doc.user_data[VOTES_KEY] = current
+            current["votes"][name] = (table[part], labels)
 
 
 def stored_members(words: Words) -> list[tuple[str, ...]]:
@@ -37,8 +35,8 @@ def stored_members(words: Words) -> list[tuple[str, ...]]:
 def load_votes(words: Words, names: tuple[str, ...]) -> dict[str, Vote]:
     by_doc = [
         votes
-        for votes, (_, own) in zip(_votes_by_doc(words), words.by_doc(), strict=True)
-        if own.stop > own.start
+        for votes, (_, part) in zip(_votes_by_doc(words), words.by_doc(), strict=True)
+        if part.stop > part.start
     ]
     loaded = {}
     for name in names:
@@ -55,16 +53,28 @@ def load_votes(words: Words, names: tuple[str, ...]) -> dict[str, Vote]:
 
 def stored_entries(doc: Doc) -> list[Any]:
     """Objects that are replaced whenever a vote is."""
-    return list(doc.user_data[_KEY]["votes"].values()) if _KEY in doc.user_data else []
+    return list(doc.user_data[VOTES_KEY]["votes"].values()) if VOTES_KEY in doc.user_data else []
+
+
+def forget_votes(doc: Doc) -> None:
+    doc.user_data.pop(VOTES_KEY, None)
 
 
 def mark_blended(doc: Doc, blended: bool = True) -> None:
-    if _KEY in doc.user_data:
-        doc.user_data[_KEY]["blended"] = blended
+    _upgrade_key(doc)
+    if VOTES_KEY in doc.user_data:
+        doc.user_data[VOTES_KEY]["blended"] = blended
+
+
+def _upgrade_key(doc: Doc) -> None:
+    """Format 1 kept the votes under the extension's name, where `Doc.to_json` trips over them."""
+    if OLD_VOTES_KEY in doc.user_data:
+        doc.user_data[VOTES_KEY] = doc.user_data.pop(OLD_VOTES_KEY)
 
 
 def _round_of(doc: Doc, stamp: int) -> dict[str, Any] | None:
-    current = doc.user_data.get(_KEY)
+    _upgrade_key(doc)
+    current = doc.user_data.get(VOTES_KEY)
     if current is None:
         return None
     require_known_format(current["format"], "the Doc's votes")
