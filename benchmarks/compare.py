@@ -19,10 +19,10 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARA
 from matplotlib.figure import Figure  # noqa: E402
 from systems import SpacyPipeline, make_system, run  # noqa: E402
 
-from spacy_ensemble.cli.console import table  # noqa: E402
 from spacy_ensemble.evaluation.files import evaluate, score_systems  # noqa: E402
 from spacy_ensemble.experiments.training.presets import language_of  # noqa: E402
-from spacy_ensemble.models.onnx.tracing import Exportable  # noqa: E402
+from spacy_ensemble.models.onnx.tracing import SWITCH  # noqa: E402
+from spacy_ensemble.tables import table  # noqa: E402
 from spacy_ensemble.treebank import read_trees  # noqa: E402
 
 SYSTEMS = ["spacy", "ensemble", "accurate", "fast", "udpipe", "stanza"]
@@ -187,11 +187,11 @@ def main():
         elif isinstance(system, SpacyPipeline):
             measure_commands(system, files["test"], test, others[system.name])
         if system.name in ("ensemble", "fast"):
-            Exportable.use_onnx = False
+            os.environ[SWITCH] = "0"
             others[system.name]["las_in_torch"] = las_of(
                 system, test, [system.parse(system.prepare(test))]
             )
-            Exportable.use_onnx = True
+            del os.environ[SWITCH]
     if options.plot:
         plot(speeds, options.treebank.name, options.plot)
     base = dict(speeds[systems[0].name])

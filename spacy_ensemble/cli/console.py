@@ -87,13 +87,20 @@ def show_fit(fit: "Fit | None", as_json: bool) -> None:
         show_json(
             {}
             if fit is None
-            else {"choice": fit.choice, "members": fit.members, "blends": fit.blends}
+            else {
+                "choice": fit.choice,
+                "members": fit.members,
+                "weights": fit.weights,
+                "blends": fit.blends,
+            }
         )
     elif fit is not None:
-        show(table(fit.members, "member") + "\n")
+        weighted = {
+            name: fit.members.get(name, {}) | {"weight": w} for name, w in fit.weights.items()
+        }
+        show(table(weighted or fit.members, "member") + "\n")
         if len(fit.members) > 1:
             show(table(fit.blends, "blend, cross-validated") + "\n")
-            show(
-                f"Chose {fit.choice}"
-                + (": no blend clearly beats it." if fit.choice in fit.members else ".")
-            )
+            show(f"Chose {fit.choice}. A later blend must clearly beat an earlier one.")
+        if fit.blender.idle:
+            show(f"With no weight, and not needed: {', '.join(fit.blender.idle)}")

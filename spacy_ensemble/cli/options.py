@@ -39,9 +39,10 @@ Test = Annotated[Path | None, Option(help="Gold trees that are only scored, for 
 Tokenizer = Annotated[
     Literal["auto", "learned", "spacy"], Option(help="auto keeps the better of the two.")
 ]
-Format = Literal["auto", "conll", "text", "lines", "tokens"]
-FORMAT_HELP = "text: paragraphs; lines: a sentence on each line; tokens: lines of spaced words."
-RawFormat = Annotated[Format, Option(help=FORMAT_HELP)]
+RawFormat = Annotated[
+    Literal["auto", "conll", "text", "lines", "tokens", "documents", "jsonl"],
+    Option(help="As `parse --format`."),
+]
 
 Sources = Annotated[
     list[Path], Option("--source", help="Treebank folders, or folders that hold them.")

@@ -52,7 +52,6 @@ def members(tok2vec):
 def test_plain_spacy_train(cli, toy_files, tmp_path, components):
     settings = {
         "training.max_steps": 120,
-        "training.eval_frequency": 120,
         "training.batcher.words": 100,
     }
     config = load_preset(

@@ -8,7 +8,8 @@ from spacy_ensemble.experiments.studies.designs import STUDIES
 from spacy_ensemble.experiments.studies.running import Setup, run_variants, summarise
 from spacy_ensemble.experiments.studies.schemes import compare_schemes
 from spacy_ensemble.experiments.training.corpus import read_training_trees
-from spacy_ensemble.experiments.training.options import Settings, choose_workers, config_overrides
+from spacy_ensemble.experiments.training.options import Settings, config_overrides
+from spacy_ensemble.experiments.workers import choose_workers
 from spacy_ensemble.files import PathLike
 from spacy_ensemble.outputs import claim
 from spacy_ensemble.pipeline.docs.docbins import read_treebank

@@ -14,13 +14,13 @@ from spacy_ensemble.experiments.training.options import (
     Settings,
     StackOn,
     TrainingOptions,
-    choose_workers,
     config_overrides,
 )
 from spacy_ensemble.experiments.training.presets import ANY_LANGUAGE
 from spacy_ensemble.experiments.training.text_components import TokenizerChoice
 from spacy_ensemble.experiments.training.tri_training import tri_train
 from spacy_ensemble.experiments.training.workshop import Workshop
+from spacy_ensemble.experiments.workers import choose_workers
 from spacy_ensemble.files import STANDARD_STREAM, PathLike, as_paths
 from spacy_ensemble.outputs import Output, claim
 from spacy_ensemble.pipeline.loading import Model, load

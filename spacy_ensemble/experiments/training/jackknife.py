@@ -14,11 +14,11 @@ from spacy_ensemble.experiments.training.corpus import read_training_trees
 from spacy_ensemble.experiments.training.options import (
     Settings,
     TrainingOptions,
-    choose_workers,
     config_overrides,
 )
 from spacy_ensemble.experiments.training.presets import MEMBERS, PARSERS, components_of, language_of
 from spacy_ensemble.experiments.training.workshop import Workshop
+from spacy_ensemble.experiments.workers import choose_workers
 from spacy_ensemble.files import PathLike, write_json
 from spacy_ensemble.outputs import claim
 from spacy_ensemble.treebank import Sentence, write_sentences

@@ -10,7 +10,7 @@ from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.training.text_components import TokenizerChoice
 from spacy_ensemble.experiments.workers import Workers
 from spacy_ensemble.files import PathLike
-from spacy_ensemble.pipeline.loading import Model, use_gpu
+from spacy_ensemble.pipeline.loading import Model
 
 Settings = Mapping[str, Any] | Sequence[str] | None  # by dotted name, or as "SECTION.KEY=VALUE"
 StackOn = Literal["jackknife", "gold", "self"]
@@ -50,12 +50,3 @@ def config_overrides(
         if not equals or "." not in key:
             raise InputError(f"--set {text}: expected SECTION.KEY=VALUE")
     return overrides | parse_config_overrides([f"--{text}" for text in texts], env_var=None)
-
-
-def choose_workers(*, jobs: int | None = None, ray: str | None = None, gpu_id: int = -1) -> Workers:
-    if gpu_id < 0:
-        return Workers(jobs, ray)
-    if ray is not None:
-        raise InputError("--gpu-id names a GPU of this machine, so it does not go with --ray")
-    use_gpu(gpu_id)
-    return Workers(jobs or 1, gpu_id=gpu_id)

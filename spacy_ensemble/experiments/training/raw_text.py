@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from spacy.language import Language
 
+from spacy_ensemble.experiments.parsing.chunk_parsing import with_given_words
 from spacy_ensemble.experiments.parsing.chunks import Chunk, InputFormat, Passage, read_chunks
 from spacy_ensemble.files import PathLike
 from spacy_ensemble.pipeline.docs.conll import blank_docs, sentences_of
@@ -17,25 +18,23 @@ def raw_chunks(paths: Sequence[PathLike], input_format: InputFormat) -> Iterator
     """Without the given sentences that are too long to be real ones."""
     for chunk in read_chunks(paths, input_format):
         if kept := [item for item in chunk if _given_words(item) <= LONGEST_FOUND]:
-            yield kept  # type: ignore[misc]
+            yield kept
 
 
 def chunk_text(chunk: Chunk) -> str:
     """All that a parse of the chunk depends on."""
     return repr(
-        [
-            (item.text, item.is_sentence) if isinstance(item, Passage) else item.forms
-            for item in chunk
-        ]
+        [(item.text, item.given) if isinstance(item, Passage) else item.forms for item in chunk]
     )
 
 
 def chunk_docs(nlp: Language, chunk: Chunk) -> Words:
     """Tokenized, with the sentence boundaries that the input gives and nothing else."""
+    chunk = with_given_words(nlp, chunk)
     passages = [item for item in chunk if isinstance(item, Passage)]
     if not passages:
         return blank_docs(nlp.vocab, [[item] for item in chunk if isinstance(item, Sentence)])
-    words = Words([nlp.make_doc(passage.text) for passage in passages])
+    words = Words([nlp.tokenizer(passage.text) for passage in passages])
     if passages[0].is_sentence:
         words.decide_sentences(np.zeros(len(words), bool))
         words.write_sentences()

@@ -10,13 +10,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import onnxruntime
 import torch
-from numba import njit
 from onnx import TensorProto, helper, numpy_helper
 from torch import nn
 
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.models.onnx.int8 import quantize
+from spacy_ensemble.models.onnx.tracing import start_session
 
 _SMOOTHING = 0.5  # the share of a unit's range that moves into the weights
 _MIDDLE = 128
@@ -79,16 +79,7 @@ class Int8Linear(nn.Module):
         return torch.from_numpy(result).view(*states.shape[:-1], -1)
 
 
-def start_session(graph):
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.enable_mem_pattern = False
-    options.enable_cpu_mem_arena = False
-    return onnxruntime.InferenceSession(model.SerializeToString(), options)
-
-
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _to_levels(
     rows: np.ndarray, mean: np.ndarray, shrink: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -108,7 +99,7 @@ def _to_levels(
     return levels, steps
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _from_sums(
     sums: np.ndarray, row_steps: np.ndarray, steps: np.ndarray, bias: np.ndarray
 ) -> np.ndarray:

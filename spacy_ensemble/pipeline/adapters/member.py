@@ -70,6 +70,7 @@ def _initialize(model: Model, X: Words, Y: Inventory) -> None:
     shim: Any = model.shims[0]
     inventory = inventory_in(shim.cfg).extended(Y) if shim.is_built else Y
     shim.build(asdict(inventory), lexicons_for(model.layers[0], X, shim.lexicons))
+    shim.module.trace()  # so that what cannot be traced shows before training
 
 
 def _forward(model: Model, job: tuple[Words, Any], is_train: bool) -> tuple[Any, Callable]:

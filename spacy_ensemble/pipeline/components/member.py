@@ -22,7 +22,7 @@ from spacy_ensemble.models.encoding.encoder import learn_lexicons
 from spacy_ensemble.models.inputs import Inputs, Inventory, Targets
 from spacy_ensemble.models.network import Prediction
 from spacy_ensemble.pipeline.adapters.member import inventory_in
-from spacy_ensemble.pipeline.components.base import Batched, PipelineLink, Stored
+from spacy_ensemble.pipeline.components.base import Batched, Stored
 from spacy_ensemble.pipeline.docs.attributes import TAG_COLUMNS, TagTable
 from spacy_ensemble.pipeline.docs.sentences import Splitter
 from spacy_ensemble.pipeline.docs.trees import DOC_ROOT_LABEL
@@ -53,7 +53,6 @@ class Member(Batched, Stored, TrainablePipe):
         TrainablePipe.__init__(self, nlp.vocab, model, name)
         self.set_tags = set_tags
         self.inventory = Inventory((), (), ())
-        self._link = PipelineLink(nlp)
         self.splitter = Splitter()
         self._targets = _TargetCache()
 
