@@ -6,6 +6,7 @@ from typing import Any
 from spacy.language import Language
 from thinc.api import Model
 
+from spacy_ensemble.collector import collector_paused
 from spacy_ensemble.pipeline.extensions import register_extensions
 
 register_extensions()
@@ -29,7 +30,8 @@ def _prepare_for_trees(nlp: Language) -> None:
 
 
 def make_parser(nlp: Language, name: str, model: Model, set_tags: bool, scheme: str | None) -> Any:
-    from spacy_ensemble.pipeline.components.parser import Parser
+    with collector_paused():
+        from spacy_ensemble.pipeline.components.parser import Parser
 
     _prepare_for_trees(nlp)
     return Parser(nlp, model, name, set_tags=set_tags, scheme=scheme)
@@ -58,7 +60,8 @@ for _factory, _architecture in (("graph_parser", "Graph"), ("transition_parser",
 def make_supertagger(
     nlp: Language, name: str, model: Model, set_tags: bool, supertag_model: int
 ) -> Any:
-    from spacy_ensemble.pipeline.components.supertagger import Supertagger
+    with collector_paused():
+        from spacy_ensemble.pipeline.components.supertagger import Supertagger
 
     return Supertagger(nlp, model, name, set_tags=set_tags, supertag_model=supertag_model)
 
@@ -66,29 +69,27 @@ def make_supertagger(
 @Language.factory(
     "ensemble_blender",
     assigns=[*_PARSE, "token._.arc_confidence"],
-    default_config={"weights": "count", "decoder": "cle", "blender": None},
+    default_config={"weights": None, "decoder": None, "blender": None},
     default_score_weights=_PARSER_SCORES,
 )
 def make_blender(
     nlp: Language,
     name: str,
-    weights: str | list[float] | dict[str, float],
-    decoder: str,
+    weights: str | list[float] | dict[str, float] | None,
+    decoder: str | None,
     blender: str | None,
 ) -> Any:
-    from spacy_ensemble.pipeline.components.blender import EnsembleBlender
+    with collector_paused():
+        from spacy_ensemble.pipeline.components.blender import EnsembleBlender
 
     _prepare_for_trees(nlp)
-    if isinstance(weights, dict):
-        weights = ",".join(f"{member}={weight}" for member, weight in weights.items())
-    elif isinstance(weights, list):
-        weights = ",".join(map(str, weights))
     return EnsembleBlender(name, weights=weights, decoder=decoder, blender=blender)
 
 
 @Language.factory("pipeline_parser", assigns=_PARSE)
 def make_pipeline_parser(nlp: Language, name: str, model: str) -> Any:
-    from spacy_ensemble.pipeline.components.pipeline_parser import PipelineParser
+    with collector_paused():
+        from spacy_ensemble.pipeline.components.pipeline_parser import PipelineParser
 
     _prepare_for_trees(nlp)
     return PipelineParser(name, model)
@@ -96,21 +97,24 @@ def make_pipeline_parser(nlp: Language, name: str, model: str) -> Any:
 
 @Language.factory("arc_recorder", requires=["token.dep"], default_config={"clear": True})
 def make_arc_recorder(nlp: Language, name: str, clear: bool) -> Any:
-    from spacy_ensemble.pipeline.components.arc_recorder import ArcRecorder
+    with collector_paused():
+        from spacy_ensemble.pipeline.components.arc_recorder import ArcRecorder
 
     return ArcRecorder(name, clear)
 
 
 @Language.factory("treebank_lemmatizer", assigns=["token.lemma"])
 def make_lemmatizer(nlp: Language, name: str) -> Any:
-    from spacy_ensemble.pipeline.components.lemmatizer import TreebankLemmatizer
+    with collector_paused():
+        from spacy_ensemble.pipeline.components.lemmatizer import TreebankLemmatizer
 
     return TreebankLemmatizer(name)
 
 
 @Language.factory("shared_encoder", assigns=["doc.tensor"], default_config={"model": _ENCODER})
 def make_shared_encoder(nlp: Language, name: str, model: Model) -> Any:
-    from spacy_ensemble.pipeline.components.shared_encoder import SharedEncoder
+    with collector_paused():
+        from spacy_ensemble.pipeline.components.shared_encoder import SharedEncoder
 
     return SharedEncoder(nlp.vocab, model, name)
 
@@ -121,6 +125,7 @@ def make_shared_encoder(nlp: Language, name: str, model: Model) -> Any:
     default_config={"model": "FacebookAI/xlm-roberta-base", "layers": []},
 )
 def make_frozen_transformer(nlp: Language, name: str, model: str, layers: list[int]) -> Any:
-    from spacy_ensemble.pipeline.components.transformer import FrozenTransformer
+    with collector_paused():
+        from spacy_ensemble.pipeline.components.transformer import FrozenTransformer
 
     return FrozenTransformer(name, model, layers)

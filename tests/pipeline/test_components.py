@@ -7,11 +7,12 @@ import sys
 import pytest
 import spacy
 from spacy.tokens import Doc
-from toy import doc_parse, toy_treebank
+from toy import doc_parse, toy_treebank, with_errors
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.pipeline.arcs import add_vote, reopen_votes
 from spacy_ensemble.pipeline.examples.corpus import TrainingData
+from spacy_ensemble.treebank import read_trees, write_sentences
 
 TEXT = "I saw the man with the telescope. The dog likes the cats."
 
@@ -119,7 +120,7 @@ def test_a_new_round_starts_after_a_blend_unless_it_is_reopened():
 
 
 def test_the_component_loads_what_fit_wrote(cli, toy_files, tmp_path):
-    shutil.copy(toy_files.dev, tmp_path / "mine.conllu")
+    write_sentences(with_errors(read_trees(toy_files.dev), 0, 0), tmp_path / "mine.conllu")
     cli(
         "fit",
         toy_files.dev,

@@ -23,11 +23,11 @@ from spacy_ensemble.experiments.parsing.resuming import (
     identity_of,
     resuming,
 )
-from spacy_ensemble.experiments.workers import Workers
+from spacy_ensemble.experiments.workers import Workers, choose_workers
 from spacy_ensemble.files import PathLike, as_paths, is_stream
 from spacy_ensemble.outputs import Output, claim
 from spacy_ensemble.pipeline.docs.docbins import join_docbins
-from spacy_ensemble.pipeline.loading import Model, load, locate, use_gpu
+from spacy_ensemble.pipeline.loading import Model, load, locate
 from spacy_ensemble.treebank.annotations import OutputOptions, Tally
 
 logger = logging.getLogger(__name__)
@@ -79,10 +79,7 @@ def parse_files(
         min_tree_confidence=min_tree_confidence,
         skip_long=skip_long,
     )
-    if gpu_id >= 0 and ray is not None:
-        raise InputError("--gpu-id names a GPU of this machine, so it does not go with --ray")
-    use_gpu(gpu_id)
-    workers = Workers(jobs if gpu_id < 0 else jobs or 1, ray, gpu_id)
+    workers = choose_workers(jobs=jobs, ray=ray, gpu_id=gpu_id)
     model_files = [] if isinstance(model, Language) else _files_in(locate(model))
     with claim(output, "parse", inputs=[*paths, *model_files], force=force) as claimed:
         if output_format == "spacy" and claimed.path is None:

@@ -1,13 +1,13 @@
-"""What all this package's components share: batching, saving, and their place in a pipeline."""
+"""What all this package's components share: batching and saving."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
-from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import raise_error
 
+from spacy_ensemble.collector import collector_paused
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike
 from spacy_ensemble.pipeline.docs.words import Words
@@ -78,13 +78,9 @@ class Stored:
         file = Path(path, self.file_name)
         if not file.is_file():
             raise InputError(f"{file}: missing; the pipeline's folder is damaged")
-        self.restore(file.read_bytes(), file)
+        with collector_paused():
+            self.restore(file.read_bytes(), file)
         return self
-
-
-class PipelineLink:
-    def __init__(self, nlp: Language | None) -> None:
-        pass
 
 
 def _batches(stream: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:

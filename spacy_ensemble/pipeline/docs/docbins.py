@@ -13,6 +13,7 @@ import srsly
 from spacy.tokens import Doc, DocBin
 from spacy.util import minibatch
 from spacy.vocab import Vocab
+from srsly.msgpack import Packer
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike, as_paths
@@ -29,7 +30,6 @@ _MOST_BYTES = 2**31 - 1  # of one field, as far as spaCy reads it
 _BYTES_AT_ONCE = 2**20
 # How msgpack starts a map, bytes and a list, each followed by its length in 32 bits.
 _MAP, _BYTES, _LIST = b"\xdf", b"\xc6", b"\xdd"
-_packed = srsly.msgpack_dumps
 
 
 def convert(
@@ -100,6 +100,7 @@ def join_docbins(parts: Iterable[bytes], path: Path) -> None:
     """
     empty = srsly.msgpack_loads(zlib.decompress(docbin_bytes([])))
     header = {key: empty.pop(key) for key in ("version", "attrs")}
+    pack = Packer(use_bin_type=True).pack
     lengths: Counter[str] = Counter()
     with ExitStack() as stack:
         fields = {
@@ -110,7 +111,7 @@ def join_docbins(parts: Iterable[bytes], path: Path) -> None:
             for key, file in fields.items():
                 value = values[key]
                 lengths[key] += len(value)
-                file.writelines([value] if isinstance(value, bytes) else map(_packed, value))
+                file.writelines([value] if isinstance(value, bytes) else map(pack, value))
         if max(lengths.values(), default=0) > _MOST_BYTES:
             raise InputError(f"{path.name}: spaCy cannot read so large a file; write JSONL instead")
         stream, compressor = stack.enter_context(path.open("wb")), zlib.compressobj()
@@ -120,10 +121,10 @@ def join_docbins(parts: Iterable[bytes], path: Path) -> None:
 
         write(_MAP, struct.pack(">I", len(header) + len(fields)))
         for key, value in header.items():
-            write(_packed(key), _packed(value))
+            write(pack(key), pack(value))
         for key, file in fields.items():
             kind = _BYTES if isinstance(empty[key], bytes) else _LIST
-            write(_packed(key), kind, struct.pack(">I", lengths[key]))
+            write(pack(key), kind, struct.pack(">I", lengths[key]))
             file.seek(0)
             while block := file.read(_BYTES_AT_ONCE):
                 write(block)
