@@ -80,7 +80,7 @@ ARC_PROPERTIES: dict[
 def by_arc_property(
     gold: Sequence[Sentence], comparisons: Mapping[str, Comparison], arc_property: str
 ) -> Breakdown:
-    """Labelled precision and recall, by one of `ARC_PROPERTIES`.
+    """Labelled precision, recall, F1 and errors, by one of `ARC_PROPERTIES`.
 
     Recall groups the arcs as the gold trees have them, and precision as the parser has them.
     """
@@ -99,12 +99,7 @@ def by_arc_property(
         right = Counter(compress(predicted_groups[name], comparison.right_predictions))
         found = Counter(compress(gold_groups, comparison.matches.labelled))
         breakdown[name] = {
-            group: {
-                "gold": in_gold[group],
-                "predicted": predicted[group],
-                "precision": _percent(right[group], predicted[group]),
-                "recall": _percent(found[group], in_gold[group]),
-            }
+            group: _arc_scores(in_gold[group], found[group], predicted[group], right[group])
             for group in order
             if group in seen
         }
@@ -129,6 +124,20 @@ def by_sentence_length(
             if len(chosen)
         }
         for name, comparison in comparisons.items()
+    }
+
+
+def _arc_scores(gold: int, found: int, predicted: int, right: int) -> dict[str, float | None]:
+    precision, recall = _percent(right, predicted), _percent(found, gold)
+    f1 = 2 * precision * recall / (precision + recall) if precision and recall else 0.0
+    return {
+        "gold": gold,
+        "predicted": predicted,
+        "precision": precision,
+        "recall": recall,
+        "f1": f1 if gold or predicted else None,
+        "missed": gold - found,
+        "spurious": predicted - right,
     }
 
 

@@ -1,7 +1,7 @@
 """Which mistakes a parser makes most, where, and whether other parsers make them too."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -14,34 +14,63 @@ from spacy_ensemble.treebank.sentence import BLANK
 _SHOWN = 10
 
 
+# Gold words, counted from 0 through the file, by what they have in common.
+Words = dict[Any, list[int]]
+
+
+def words_by_label(comparison: Comparison) -> dict[str, Words]:
+    """Those that have each label in `gold`, that are `missed` with it, and `spurious` with it."""
+    kinds: dict[str, Words] = {kind: defaultdict(list) for kind in ("gold", "missed", "spurious")}
+    right = comparison.matches.labelled.tolist()
+    for word, (gold, predicted) in enumerate(_base_labels(comparison)):
+        kinds["gold"][gold].append(word)
+        if not right[word]:
+            kinds["missed"][gold].append(word)
+            kinds["spurious"][predicted].append(word)
+    return kinds
+
+
+def words_by_label_confusion(comparison: Comparison) -> Words:
+    """By the gold label and the wrong one, subtypes ignored."""
+    words = defaultdict(list)
+    for word, (gold, predicted) in enumerate(_base_labels(comparison)):
+        if predicted not in (gold, BLANK):
+            words[gold, predicted].append(word)
+    return words
+
+
+def words_by_head_confusion(comparison: Comparison) -> Words:
+    """By the gold label, and the gold UPOS of the right head and of the wrong one."""
+    words, start = defaultdict(list), 0
+    for sentence, heads in zip(comparison.gold, comparison.heads, strict=True):
+        tags = ["ROOT", *sentence[Column.UPOS]]
+        arcs = zip(sentence.labels, sentence.heads, heads, strict=True)
+        for word, (label, gold, predicted) in enumerate(arcs, start):
+            if predicted not in (gold, NO_HEAD):
+                words[base_label(label), tags[gold], tags[predicted]].append(word)
+        start += len(heads)
+    return words
+
+
 def label_confusions(comparison: Comparison) -> list[dict[str, Any]]:
-    """The commonest pairs of a gold label and a wrong one, subtypes ignored."""
-    pairs = Counter(
-        (base_label(gold), base_label(predicted))
-        for sentence, labels in zip(comparison.gold, comparison.labels, strict=True)
-        for gold, predicted in zip(sentence.labels, labels, strict=True)
-        if predicted != BLANK and base_label(gold) != base_label(predicted)
-    )
-    return [
-        {"gold": gold, "predicted": predicted, "count": count}
-        for (gold, predicted), count in pairs.most_common(_SHOWN)
-    ]
+    return _commonest(words_by_label_confusion(comparison), ("gold", "predicted"))
 
 
 def head_confusions(comparison: Comparison) -> list[dict[str, Any]]:
-    """The commonest wrong attachments, by gold label and the gold UPOS of the two heads."""
-    kinds: Counter[tuple[str, str, str]] = Counter()
-    for sentence, heads in zip(comparison.gold, comparison.heads, strict=True):
-        tags = ["ROOT", *sentence[Column.UPOS]]
-        kinds.update(
-            (base_label(label), tags[gold], tags[predicted])
-            for label, gold, predicted in zip(sentence.labels, sentence.heads, heads, strict=True)
-            if predicted not in (gold, NO_HEAD)
-        )
+    return _commonest(words_by_head_confusion(comparison), ("label", "gold_head", "predicted_head"))
+
+
+def _commonest(words: Words, names: tuple[str, ...]) -> list[dict[str, Any]]:
+    counts = Counter({confusion: len(found) for confusion, found in words.items()})
     return [
-        {"label": label, "gold_head": gold, "predicted_head": predicted, "count": count}
-        for (label, gold, predicted), count in kinds.most_common(_SHOWN)
+        dict(zip(names, confusion, strict=True), count=count)
+        for confusion, count in counts.most_common(_SHOWN)
     ]
+
+
+def _base_labels(comparison: Comparison) -> Iterator[tuple[str, str]]:
+    for sentence, labels in zip(comparison.gold, comparison.labels, strict=True):
+        yield from zip(map(base_label, sentence.labels), map(base_label, labels), strict=True)
 
 
 def worst_sentences(comparison: Comparison) -> list[dict[str, Any]]:

@@ -35,6 +35,7 @@ from spacy_ensemble.treebank import Sentence
 _LONGEST = 40  # words; the cost grows with the square
 _FARTHEST = 12
 _HIDDEN = ("s0L", "s1R", "b1")
+_KINDS: dict[type, str] = {TransitionHead: "transition", GraphHead: "graph"}
 Groups = dict[Any, list[float]]
 
 
@@ -110,7 +111,7 @@ def measure_impact(nlp: Language, member: str, gold: Sequence[Sentence]) -> dict
     }
     return {
         "member": member,
-        "kind": nlp.get_pipe_meta(member).factory,
+        "kind": _KINDS.get(type(pipe.network.head)),
         "sentences": len(gold),
         "vectors": {
             name: {d: float(np.mean(groups[d])) for d in sorted(groups)}

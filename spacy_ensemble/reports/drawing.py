@@ -1,4 +1,4 @@
-"""What `templates/tree.js` needs to draw a sentence."""
+"""What `templates/tree.js` and `text.js` need to draw a sentence."""
 
 from collections import Counter
 from typing import Any
@@ -9,14 +9,15 @@ from spacy_ensemble.treebank.sentence import BLANK
 
 
 def drawable(sentence: Sentence) -> dict[str, Any]:
-    text = sentence.text
+    tokens = list(sentence.tokens())
     return {
-        "text": text,
-        "direction": direction_of(text),
-        "tokens": [
-            {"text": t.text, "first": t.start + 1, "last": t.end, "spaceAfter": t.space_after}
-            for t in sentence.tokens()
+        "direction": direction_of(sentence),
+        "multiwords": [
+            {"text": token.text, "first": token.start + 1, "last": token.end}
+            for token in tokens
+            if token.end > token.start + 1
         ],
+        "unspaced": [token.end for token in tokens if not token.space_after],
         "forms": sentence.forms,
         "tags": ["" if tag == BLANK else tag for tag in sentence[Column.UPOS]],
         "heads": sentence.heads,
@@ -24,8 +25,9 @@ def drawable(sentence: Sentence) -> dict[str, Any]:
     }
 
 
-def direction_of(text: str) -> str:
+def direction_of(sentence: Sentence) -> str:
     """By most of the letters, since a Hebrew sentence may well begin with a Latin name."""
+    text = "".join(sentence.forms)
     if text.isascii():
         return "ltr"
     classes = Counter(map(bidirectional, text))

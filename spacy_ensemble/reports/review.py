@@ -48,7 +48,7 @@ def _data(sentences: Sequence[Sentence]) -> dict[str, Any]:
         "fingerprint": hashlib.sha256("".join(texts).encode()).hexdigest()[:16],
         "texts": texts,
         "lengths": list(map(len, sentences)),
-        "directions": [direction_of("".join(sentence.forms)) for sentence in sentences],
+        "directions": list(map(direction_of, sentences)),
         "order": review_order(sentences).tolist(),
         "totals": {
             "words": sum(map(len, sentences)),

@@ -46,8 +46,16 @@ def test_precision_groups_by_the_parse_and_recall_by_gold(
 def test_non_projective_arcs_are_scored_apart(parsed, gold):
     crossing = compare(gold, [parsed(WORDS, "2/nsubj 0/root 2/obj 2/case 3/nmod")])
     rows = by_arc_property(gold, {"a": crossing}, "projectivity")["a"]
-    assert rows["non-projective"] == {"gold": 0, "predicted": 1, "precision": 100, "recall": None}
-    assert rows["projective"] == {"gold": 5, "predicted": 4, "precision": 75, "recall": 80}
+    keys = ("gold", "predicted", "precision", "recall")
+    assert [rows["non-projective"][key] for key in keys] == [0, 1, 100, None]
+    assert [rows["projective"][key] for key in keys] == [5, 4, 75, 80]
+
+
+def test_f1_and_error_counts(parsed, gold):
+    comparison = compare(gold, [parsed(WORDS, "2/nsubj 0/root 2/obj 5/case 2/obj")])
+    rows = by_arc_property(gold, {"a": comparison}, "label")["a"]
+    found = {label: (row["f1"], row["missed"], row["spurious"]) for label, row in rows.items()}
+    assert (found["obj"], found["nmod"], found["root"]) == ((200 / 3, 0, 1), (0, 1, 0), (100, 0, 0))
 
 
 def test_open_heads_cost_recall_but_not_precision(parsed, gold):
@@ -99,6 +107,12 @@ def test_overlap_and_oracle(parsed, gold, attached_high):
 def test_open_heads_come_first_and_unrated_arcs_last(parsed):
     sentences = [parsed("a", "0/root"), parsed("b c d", "0/root 1/dep _/_", [0.9, 0.2, 0.5])]
     assert review_order(sentences).tolist() == [3, 2, 1, 0]
+
+
+def test_checked_arcs_come_last(parsed):
+    sentence = parsed("a b c", "0/root 1/dep 1/dep", [0.9, 0.2, 0.5])
+    sentence.set_misc("Checked", [None, "Arc", "Upos"])
+    assert review_order([sentence]).tolist() == [2, 0, 1]
 
 
 def test_the_random_curve_is_the_mean_over_all_orders():

@@ -4,8 +4,9 @@ import shutil
 import socket
 
 import pytest
-from reviewing import LOW, arcs_of
+from reviewing import LOW, WORDS, arcs_of
 
+from spacy_ensemble.reports.report import write_report
 from spacy_ensemble.reports.review import write_review
 from spacy_ensemble.treebank import read_trees
 
@@ -88,3 +89,18 @@ def test_review_stores_shares_between_tabs_and_downloads(firefox, downloads, hat
     press(firefox, "s", holding=Keys.CONTROL)
     (sentence,) = read_trees(arrived(firefox, downloads / "hats.reviewed.conllu"))
     assert arcs_of(sentence) == LOW.replace("nsubj", "nsubj*") + "*"
+
+
+def test_the_report_saves_plots_and_tables(firefox, downloads, hats_file, parsed, save, tmp_path):
+    write_report(save("gold", parsed(WORDS, LOW)), hats_file, page := tmp_path / "report.html")
+    firefox.navigate(page.as_uri())
+    for name, expected in [
+        ("score-table.csv", "hats,80.0,80.0"),
+        ("score-table.tex", "hats & 80.00 & 80.00"),
+        ("sentence-length-uas.svg", ">UAS (%)</text>"),
+    ]:
+        stem, ending = name.split(".")
+        find(firefox, f'[data-name="{stem}"] [data-save="{ending}"]').click()
+        assert expected in arrived(firefox, downloads / name).read_text("utf-8")
+    find(firefox, "#label-confusions-hats a").click()
+    assert find(firefox, "dialog .running .current").text == "hats"

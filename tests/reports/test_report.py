@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from spacy_ensemble.evaluation.files import evaluate
-from spacy_ensemble.reports.plots import bar_chart, line_chart
+from spacy_ensemble.reports.plots import line_chart
 from spacy_ensemble.reports.report import write_report
 from spacy_ensemble.treebank import read_sentences
 
@@ -19,7 +19,7 @@ def test_figures_equal_those_of_evaluate(cli, shared_data, save, tmp_path):
     figures = json.loads(cli("report", gold, *files, "-o", tmp_path / "r.html", "--json").stdout)
     assert figures["scores"] == evaluate(gold, files)
     for name, scores in figures["scores"].items():
-        assert f"<td>{scores['las']:.2f}</td>" in (tmp_path / "r.html").read_text("utf-8")
+        assert f">{scores['las']:.2f}</td>" in (tmp_path / "r.html").read_text("utf-8")
         assert scores["las"] < figures["overlap"]["oracle"]["las"]
         for key in ("by_arc_length", "by_depth", "by_label", "by_projectivity"):
             rows = figures[key][name].values()
@@ -49,12 +49,13 @@ def test_the_page_draws_any_words_from_any_parsers(page, parsed, save, tmp_path)
 
     page.goto((tmp_path / "r.html").as_uri())
     assert page.locator("u, s").count() == 0
-    assert "$x$<u>, review order" in page.locator(".chart text").all_text_contents()
+    assert "$x$<u>" in page.locator(".chart text").all_text_contents()
     worst, second = page.locator(".tree").all()[:2]
     assert worst.locator(".form").all_text_contents() == MARKUP.split()
     assert worst.locator(".missed").all_text_contents() == ["<i>", "obj"]
-    assert worst.locator(".wrong-label").all_text_contents() == ["<s>"]
-    assert worst.locator(".wrong-head").get_attribute("data-word") == "3"
+    assert worst.locator(".arc.wrong-label").all_text_contents() == ["<s>"]
+    assert worst.locator(".arc.wrong-head").get_attribute("data-word") == "3"
+    assert page.locator(".running").first.locator(".wrong-head").text_content() == "{{7*7}}"
     lefts = [word.bounding_box()["x"] for word in second.locator(".form").all()]
     assert lefts[0] > lefts[1] > lefts[2]
 
@@ -70,8 +71,7 @@ def test_bad_input_leaves_all_files_alone(cli, parsed, save, tmp_path):
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
-@pytest.mark.parametrize("chart", [line_chart, bar_chart])
-def test_charts_keep_names_as_text(chart):
+def test_charts_keep_names_as_text():
     series = {"_$\\bad$": {"<a>": 1.0, "日本": None}, "עברית": {"日本": 2.0}}
-    svg = ElementTree.fromstring(chart(series, '"$x$"', "a & b"))
+    svg = ElementTree.fromstring(line_chart(series, '"$x$"', "a & b"))
     assert {*series, "<a>", "日本", '"$x$"', "a & b"} <= set(svg.itertext())

@@ -110,9 +110,9 @@ function drawWords(svg, columns, sentence, classes, top) {
 
 // A bracket under the words of each multiword token, with the token as it is written.
 function drawTokens(svg, columns, sentence, top) {
-  for (const { text, first, last } of sentence.tokens) {
+  for (const { text, first, last } of sentence.multiwords) {
     const inside = columns.filter((each) => !each.isGap && first <= each.first && each.first <= last);
-    if (first === last || !inside.length) continue;
+    if (!inside.length) continue;
     const edges = inside.flatMap(({ centre, size }) => [centre - size / 2 + 6, centre + size / 2 - 6]);
     const [left, right] = [Math.min(...edges), Math.max(...edges)];
     const token = svgElement(svg, "g", { class: "token" });
@@ -130,8 +130,7 @@ function drawRow(sentence, view, shown, widths, room = Infinity) {
   const lower = below && placeArcs(columns, below.heads);
   const rise = Math.min(LEVEL_HEIGHT, (room - LEVEL_HEIGHT) / upper.levels);
   const top = upper.levels * rise + LEVEL_HEIGHT;
-  const hasTokens = sentence.tokens.some(({ first, last }) => first < last);
-  const bottom = top + WORD_HEIGHT + (hasTokens ? TOKEN_HEIGHT : 0);
+  const bottom = top + WORD_HEIGHT + (sentence.multiwords.length ? TOKEN_HEIGHT : 0);
   const height = bottom + (lower ? (lower.levels + 1) * LEVEL_HEIGHT : 2);
   const svg = svgElement(null, "svg", { width, height, viewBox: `0 0 ${width} ${height}` });
   drawArcs(svg, columns, above, upper.arcs, top, -rise);

@@ -7,10 +7,10 @@ const PICKING = { dropsTyping: ["head"], leavesTyping: ["label"] };
 function show(keepsTyping = false) {
   document.body.classList.toggle("picking", isPickingHead);
   showStatus();
-  showSentence();
   showArc();
   showFields(keepsTyping);
   showQueue();
+  showSentence(); // last, since it measures the page
 }
 
 // `dropsTyping` names the fields that the action overrides, and `leavesTyping` those that wait for

@@ -99,12 +99,13 @@ function tokensOf(sentence) {
   return tokens;
 }
 
-// What tree.js draws.
+// What tree.js and text.js draw.
 function drawable(sentence, direction) {
-  const [words, ids] = [wordsOf(sentence), idsOf(sentence)];
+  const [words, ids, tokens] = [wordsOf(sentence), idsOf(sentence), tokensOf(sentence)];
   return {
     direction,
-    tokens: tokensOf(sentence),
+    multiwords: tokens.filter(({ first, last }) => first < last),
+    unspaced: tokens.filter(({ spaceAfter }) => !spaceAfter).map(({ last }) => last),
     forms: words.map(({ form }) => form),
     tags: words.map(({ upos }) => (upos === BLANK ? "" : upos)),
     heads: words.map(({ head }) => (head === OPEN ? -1 : Number(ids.get(head)))),

@@ -43,15 +43,16 @@ class LabelPicker {
     throw new Refusal(`“${this.typed}” is ${advice}, or press Esc.`);
   }
 
+  // The buttons are made anew only when the list changes, which keeps a step to the next word quick.
   show() {
-    const matches = this.typed ? this.matches() : scheme.labels;
-    const buttons = this.offered().map((label, position) =>
-      button(
-        (this.typed ? position === this.highlighted : label === session.word.label) ? "chosen" : "",
-        () => act(() => session.chooseLabel(label), { dropsTyping: ["label"] }),
-        label, ...(matches.includes(label) ? [] : [note("new")]),
-      ),
-    );
-    this.list.replaceChildren(...buttons);
+    const [labels, known] = [this.offered(), this.typed ? this.matches() : scheme.labels];
+    const labelButton = (label) => {
+      const choose = () => act(() => session.chooseLabel(label), { dropsTyping: ["label"] });
+      return button("", choose, label, ...(known.includes(label) ? [] : [note("new")]));
+    };
+    if (!isSame(labels, this.shown)) this.list.replaceChildren(...labels.map(labelButton));
+    this.shown = labels;
+    const chosen = this.typed ? this.highlighted : labels.indexOf(session.word.label);
+    [...this.list.children].forEach((each, position) => each.classList.toggle("chosen", position === chosen));
   }
 }

@@ -13,18 +13,9 @@ function arcClass(word) {
 }
 
 function showText(tree, classes) {
-  const word = (number) => {
-    const node = element("span", { className: `word ${classes[number - 1]}` }, tree.forms[number - 1]);
-    node.dataset.word = number;
-    return node;
-  };
-  const pieces = tree.tokens.flatMap(({ text, first, last, spaceAfter }) => {
-    const parts = element("span", { className: "parts" }, ...wordRange(first, last).map(word));
-    return [...(first < last ? [text, parts] : parts.children), spaceAfter ? " " : ""];
-  });
   const frame = byId("text");
   frame.dir = tree.direction;
-  frame.replaceChildren(...pieces);
+  frame.replaceChildren(...drawText(tree, classes));
   const { offsetTop, offsetHeight } = frame.querySelector(".current");
   frame.scrollTop = Math.min(offsetTop, Math.max(frame.scrollTop, offsetTop + offsetHeight - frame.clientHeight));
 }
@@ -41,7 +32,7 @@ function showSentence(unfolded = 0) {
   const frame = byId("tree");
   frame.dir = tree.direction;
   const room = frame.clientWidth;
-  if (byId("whole-tree").checked) {
+  if (byId("sentence").classList.toggle("whole", byId("whole-tree").checked)) {
     frame.replaceChildren(drawTree(tree, view, room));
   } else {
     const voted = session.alternatives.map((arc) => numberOf(sentence, arc.head));
