@@ -16,8 +16,8 @@ from spacy_ensemble.blending.candidates import ARC, Truth
 from spacy_ensemble.blending.fitting import fit_blender
 from spacy_ensemble.blending.reading import read_parsebank
 from spacy_ensemble.blending.weightings.fixed import Count
-from spacy_ensemble.cli.console import table
 from spacy_ensemble.evaluation.calibration import calibration_error
+from spacy_ensemble.tables import table
 from spacy_ensemble.treebank import read_trees
 
 TREEBANKS = {"en": "UD_English-EWT/en_ewt", "tr": "UD_Turkish-IMST/tr_imst"}

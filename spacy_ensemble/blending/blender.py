@@ -29,7 +29,12 @@ class Blender:
     members: tuple[str, ...] | None = None  # those it was fitted on; None takes any
     calibration: Calibration | None = None
     plain: tuple[str, ...] = ()  # the members that had no probabilities when it was fitted
-    idle: tuple[str, ...] = ()  # left out of `members` for having no weight; their votes may come
+    offered: tuple[str, ...] = ()  # to the fit, whether or not they got a weight
+
+    @property
+    def idle(self) -> tuple[str, ...]:
+        """The members that got no weight. Their votes may come, but are not needed."""
+        return tuple(name for name in self.offered if name not in (self.members or ()))
 
     @classmethod
     def choose(
@@ -110,7 +115,7 @@ class Blender:
             "decoder": self.decoder,
             "members": self.members,
             "plain": self.plain,
-            "idle": self.idle,
+            "offered": self.offered,
             **notes,
         }
         if self.calibration is not None:
@@ -136,7 +141,7 @@ class Blender:
             members,
             calibration,
             tuple(plain),
-            tuple(settings.get("idle", ())),
+            tuple(settings.get("offered", ())),
         )
 
     def save(self, folder: PathLike) -> None:

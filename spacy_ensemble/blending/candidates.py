@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import repeat
 
 import numpy as np
-from numba import njit
 
 from spacy_ensemble.blending.votes import SOMEWHERE_LEFT, SOMEWHERE_RIGHT, Ballot, Vote, label_union
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.evaluation.attachment import Matches, base_label_ids
 from spacy_ensemble.treebank import ROOT_LABEL
@@ -38,15 +38,25 @@ class Candidates:
         if any(vote.label_names != names for vote in votes):
             names = label_union(votes)
         names = _with_fallbacks(names)
-        merged = _merge(
+        heads = np.concatenate([vote.heads for vote in votes], axis=1)
+        labels = np.concatenate([vote.relabelled(names).labels for vote in votes], axis=1)
+        offsets, found = np.zeros(len(heads) + 1, np.int64), np.empty((3, heads.size), np.int32)
+        count = _find_distinct(heads, labels, offsets, found)
+        support = np.zeros((count, len(votes), 4), np.float32)
+        _add_support(
             ballot.lengths,
-            np.concatenate([vote.heads for vote in votes], axis=1),
-            np.concatenate([vote.relabelled(names).labels for vote in votes], axis=1),
+            heads,
+            labels,
             np.concatenate([vote.probs for vote in votes], axis=1),
             np.array([vote.heads.shape[1] for vote in votes]),
             base_label_ids(names),
+            offsets,
+            found,
+            support,
         )
-        return cls(ballot, names, *merged)
+        return cls(
+            ballot, names, offsets, found[0, :count], found[1, :count], found[2, :count], support
+        )
 
     def __len__(self) -> int:
         return len(self.heads)
@@ -109,17 +119,11 @@ def _with_fallbacks(names: tuple[str, ...]) -> tuple[str, ...]:
     return names + tuple(name for name in (ROOT_LABEL, FALLBACK_LABEL) if name not in names)
 
 
-@njit(cache=True)
-def _merge(
-    lengths: np.ndarray,
-    heads: np.ndarray,
-    labels: np.ndarray,
-    probs: np.ndarray,
-    widths: np.ndarray,
-    base: np.ndarray,
-) -> tuple[np.ndarray, ...]:
-    offsets = np.zeros(len(heads) + 1, np.int64)
-    found = np.empty((3, (heads >= 0).sum()), np.int32)
+@compiled
+def _find_distinct(
+    heads: np.ndarray, labels: np.ndarray, offsets: np.ndarray, found: np.ndarray
+) -> int:
+    """Fills `found` with each distinct arc's word, head and label, and says how many there are."""
     count = 0
     for word in range(len(heads)):
         for column in range(heads.shape[1]):
@@ -131,28 +135,39 @@ def _merge(
                 found[0, count], found[1, count], found[2, count] = word, head, label
                 count += 1
         offsets[word + 1] = count
+    return count
 
-    support = np.zeros((count, len(widths), 4), np.float32)
+
+@compiled
+def _add_support(
+    lengths: np.ndarray,
+    heads: np.ndarray,
+    labels: np.ndarray,
+    probs: np.ndarray,
+    widths: np.ndarray,
+    base: np.ndarray,
+    offsets: np.ndarray,
+    found: np.ndarray,
+    support: np.ndarray,
+) -> None:
     word = 0
-    for length in lengths:
-        for position in range(1, length + 1):
+    for sentence in range(len(lengths)):
+        for position in range(1, lengths[sentence] + 1):
             for candidate in range(offsets[word], offsets[word + 1]):
                 head, label = found[1, candidate], found[2, candidate]
                 side = SOMEWHERE_LEFT if head < position else SOMEWHERE_RIGHT
                 column = 0
-                for member, width in enumerate(widths):
-                    for rank in range(width):
+                for member in range(len(widths)):
+                    for rank in range(widths[member]):
                         their_head, their_label = heads[word, column], labels[word, column]
                         prob = probs[word, column]
                         column += 1
-                        if their_head in (np.int64(head), side):
+                        is_on_side = their_head == side
+                        if is_on_side or their_head == head:
                             support[candidate, member, HEAD] += prob
                             if their_label == label:
                                 support[candidate, member, ARC] += prob
                                 support[candidate, member, CHOSEN] += rank == 0
-                        if (their_head >= 0 or their_head == side) and base[their_label] == base[
-                            label
-                        ]:
+                        if (is_on_side or their_head >= 0) and base[their_label] == base[label]:
                             support[candidate, member, LABEL] += prob
             word += 1
-    return offsets, found[0, :count], found[1, :count], found[2, :count], support

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from spacy_ensemble.blending.candidates import ARC, CHOSEN, Candidates
 from spacy_ensemble.blending.election import NO_CANDIDATE, Outcome
 from spacy_ensemble.blending.evidence import SHARED_FEATURES, SURE, evidence
+from spacy_ensemble.compiling import compiled
 
 _LABEL_SCALE = 0.5  # shrinks labels' own biases more than the other weights
 _REGULARISATION = 0.3
@@ -21,16 +21,24 @@ class Calibration:
     weights: np.ndarray
     bias: float
     label_biases: dict[str, float]
+    by_member: bool = True  # else it reads only what holds for any set of members
 
     @classmethod
     def fit(
-        cls, elections: Sequence[tuple[Candidates, Outcome]], right: np.ndarray, known: np.ndarray
+        cls,
+        elections: Sequence[tuple[Candidates, Outcome]],
+        right: np.ndarray,
+        known: np.ndarray,
+        *,
+        by_member: bool = True,
     ) -> "Calibration":
         """`elections` come from weights fitted on other sentences. Only `known` words count."""
         from scipy import sparse
         from sklearn.linear_model import LogisticRegression
 
-        features = np.concatenate([_features(*election) for election in elections])[known]
+        features = np.concatenate([_features(*election, by_member) for election in elections])[
+            known
+        ]
         labels = [label for _, outcome in elections for label in outcome.tree.tree_labels]
         names, label_ids = np.unique(np.array(labels)[known], return_inverse=True)
         by_label = sparse.eye(len(names), format="csr")[label_ids] * _LABEL_SCALE
@@ -44,11 +52,12 @@ class Calibration:
             weights.astype(np.float32),
             float(model.intercept_[0]),
             dict(zip(names.tolist(), (by_name * _LABEL_SCALE).tolist(), strict=True)),
+            by_member,
         )
 
     def __call__(self, candidates: Candidates, outcome: Outcome) -> np.ndarray:
         biases = candidates.per_label(self.label_biases)[outcome.tree.labels[:, 0]]
-        logits = _features(candidates, outcome) @ self.weights + biases + self.bias
+        logits = _features(candidates, outcome, self.by_member) @ self.weights + biases + self.bias
         return 1 / (1 + np.exp(-logits))
 
     def saw_only_plain_votes(self, members: int) -> bool:
@@ -57,49 +66,51 @@ class Calibration:
         return np.allclose(pairs[:, ARC], pairs[:, CHOSEN] * SURE, rtol=2e-3, atol=1e-4)
 
 
-def _features(candidates: Candidates, outcome: Outcome) -> np.ndarray:
+def _features(candidates: Candidates, outcome: Outcome, by_member: bool) -> np.ndarray:
     support = evidence(candidates, outcome.winners)
     support[outcome.winners == NO_CANDIDATE] = 0
-    context = _context(
+    context = np.zeros((len(support), 10), np.float32)
+    _describe_context(
         candidates.ballot.lengths,
         candidates.offsets,
         outcome.shares,
         outcome.winners,
         outcome.tree.heads[:, 0],
         outcome.tree.probs[:, 0],
+        context,
     )
-    return np.concatenate([support, context], axis=1)
+    return np.concatenate([support if by_member else support[:, :SHARED_FEATURES], context], axis=1)
 
 
-@njit(cache=True)
-def _context(
+@compiled
+def _describe_context(
     lengths: np.ndarray,
     offsets: np.ndarray,
     shares: np.ndarray,
     winners: np.ndarray,
     heads: np.ndarray,
     won: np.ndarray,
-) -> np.ndarray:
-    features = np.zeros((len(won), 10), np.float32)
+    features: np.ndarray,
+) -> None:
     start = 0
-    for length in lengths:
-        end = start + length
-        sentence_share = won[start:end].mean()
+    for sentence in range(len(lengths)):
+        end = start + lengths[sentence]
+        sentence_share = 0.0
         for word in range(start, end):
-            row = features[word]
-            row[0] = won[word]
-            row[1] = np.log(1.002 - won[word])
+            sentence_share += won[word] / (end - start)
+        for word in range(start, end):
+            head = start + heads[word] - 1 if heads[word] else word
+            features[word, 0] = won[word]
+            features[word, 1] = np.log(1.002 - won[word])
             for rival in range(offsets[word], offsets[word + 1]):
-                if rival != winners[word]:
-                    row[2] = max(row[2], shares[rival])
-            row[3] = offsets[word + 1] - offsets[word] == 1
-            row[4] = won[start + heads[word] - 1] if heads[word] else won[word]
-            row[5] = won[max(start, word - 1)]
-            row[6] = won[min(end - 1, word + 1)]
-            row[7] = sentence_share
-            row[8] = 1 / np.sqrt(length)
-            if heads[word]:
-                doubt = features[start + heads[word] - 1]
-                doubt[9] = max(doubt[9], 1 - won[word])
+                if rival != winners[word] and shares[rival] > features[word, 2]:
+                    features[word, 2] = shares[rival]
+            features[word, 3] = offsets[word + 1] - offsets[word] == 1
+            features[word, 4] = won[head]
+            features[word, 5] = won[max(start, word - 1)]
+            features[word, 6] = won[min(end - 1, word + 1)]
+            features[word, 7] = sentence_share
+            features[word, 8] = (end - start) ** -0.5
+            if head != word and 1 - won[word] > features[head, 9]:
+                features[head, 9] = 1 - won[word]
         start = end
-    return features

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from spacy_ensemble.blending.candidates import FALLBACK_LABEL, Candidates
 from spacy_ensemble.blending.votes import Vote
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.decoding import decode_sparse
 from spacy_ensemble.evaluation.attachment import base_label_ids
 from spacy_ensemble.treebank import ROOT_LABEL
@@ -25,15 +25,21 @@ class Outcome:
 def elect(candidates: Candidates, scores: np.ndarray, labels_add_up: bool, decoder: str) -> Outcome:
     """A head is worth the sum over its labels if `labels_add_up`, else its best label."""
     offsets, names = candidates.offsets, candidates.label_names
-    label_scores, arc_scores, shares = _pool(
+    label_scores, arc_scores, shares = np.empty((3, len(scores)), np.float32)
+    _pool(
         offsets,
         candidates.heads,
         base_label_ids(names)[candidates.labels],
         np.ascontiguousarray(scores, np.float32),
         labels_add_up,
+        label_scores,
+        arc_scores,
+        shares,
     )
     heads = decode_sparse(candidates.ballot.lengths, offsets, candidates.heads, arc_scores, decoder)
-    winners, labels, probs = _choose_labels(
+    winners, labels = np.empty(len(heads), np.int64), np.empty(len(heads), np.int32)
+    probs = np.zeros(len(heads), np.float32)
+    _choose_labels(
         offsets,
         candidates.heads,
         candidates.labels,
@@ -42,19 +48,24 @@ def elect(candidates: Candidates, scores: np.ndarray, labels_add_up: bool, decod
         heads,
         names.index(ROOT_LABEL),
         names.index(FALLBACK_LABEL),
+        winners,
+        labels,
+        probs,
     )
     return Outcome(Vote(heads[:, None], labels[:, None], probs[:, None], names), winners, shares)
 
 
-@njit(cache=True)
+@compiled
 def _pool(
     offsets: np.ndarray,
     heads: np.ndarray,
     bases: np.ndarray,
     scores: np.ndarray,
     labels_add_up: bool,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    label_scores, arc_scores, shares = np.zeros((3, len(scores)), np.float32)
+    label_scores: np.ndarray,
+    arc_scores: np.ndarray,
+    shares: np.ndarray,
+) -> None:
     for word in range(len(offsets) - 1):
         start, end = offsets[word], offsets[word + 1]
         total = 0.0
@@ -74,10 +85,9 @@ def _pool(
             # Subtypes first stand together against other labels, then against each other.
             label_scores[one] = for_base_label + 1e-3 * scores[one] - lateness
             shares[one] = max(scores[one], 0) / max(total, 1.0)
-    return label_scores, arc_scores, shares
 
 
-@njit(cache=True)
+@compiled
 def _choose_labels(
     offsets: np.ndarray,
     heads: np.ndarray,
@@ -87,11 +97,12 @@ def _choose_labels(
     tree: np.ndarray,
     root_label: int,
     fallback_label: int,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    winners = np.full(len(tree), NO_CANDIDATE)
-    chosen = np.empty(len(tree), np.int32)
-    probs = np.zeros(len(tree), np.float32)
-    for word, head in enumerate(tree):
+    winners: np.ndarray,
+    chosen: np.ndarray,
+    probs: np.ndarray,
+) -> None:
+    for word in range(len(tree)):
+        head = tree[word]
         best = best_elsewhere = NO_CANDIDATE
         for one in range(offsets[word], offsets[word + 1]):
             if head and (labels[one] == root_label or heads[one] == 0):
@@ -100,10 +111,10 @@ def _choose_labels(
                 best = one
             if best_elsewhere < 0 or scores[one] > scores[best_elsewhere]:
                 best_elsewhere = one
+        winners[word] = best
         if best >= 0:
-            winners[word], chosen[word], probs[word] = best, labels[best], shares[best]
+            chosen[word], probs[word] = labels[best], shares[best]
         elif head == 0:
             chosen[word] = root_label
         else:
             chosen[word] = labels[best_elsewhere] if best_elsewhere >= 0 else fallback_label
-    return winners, chosen, probs

@@ -144,6 +144,8 @@ def _names_for(blender: Blender, paths: Sequence[PathLike]) -> list[str]:
         )
     if set(fitted) == set(names) - set(blender.idle):
         return names
+    if len(names) == len(blender.offered):
+        fitted = blender.offered
     if len(fitted) != len(names) or any(
         name in fitted + blender.idle and name != other
         for name, other in zip(names, fitted, strict=True)

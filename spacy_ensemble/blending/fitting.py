@@ -141,9 +141,9 @@ def fit_blender(
         best = _Trial.of(best.spec, weighting, best.decoder, folds)
     plain = tuple(name for name, vote in ballot.votes.items() if vote.is_plain)
     known = sample_gold.is_known
-    idle = tuple(name for name in sample.votes if name not in ballot.votes)
+    members, offered = tuple(ballot.votes), tuple(sample.votes)
     return Fit(
-        Blender(weighting, best.decoder, tuple(ballot.votes), best.calibration(), plain, idle),
+        Blender(weighting, best.decoder, members, best.calibration(), plain, offered),
         best.name,
         {
             name: attachment_scores([Truth.of_tree(sample_gold[known], vote[known])])

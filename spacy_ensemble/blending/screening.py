@@ -4,9 +4,9 @@ Each word is voted on alone, with no tree to fit into, so this only ranks the su
 """
 
 import numpy as np
-from numba import njit
 
 from spacy_ensemble.blending.candidates import CHOSEN, Candidates, Truth
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.evaluation.attachment import base_label_ids
 
 _LOW_MEMBERS = 10  # subsets of these are the inner, vectorised loop
@@ -64,7 +64,7 @@ def _subset_sums(values: np.ndarray) -> np.ndarray:
     return sums
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _count_pattern(
     counts: np.ndarray,
     groups: np.ndarray,

@@ -4,8 +4,10 @@ from typing import Annotated
 
 from typer import Option
 
+import spacy_ensemble
 from spacy_ensemble.cli import options as shared
-from spacy_ensemble.cli.console import AsJson, Force, Output, Parses, say, show_json, table
+from spacy_ensemble.cli.console import AsJson, Force, Output, Parses, arguments, say, show_json
+from spacy_ensemble.tables import table
 
 
 def blend(
@@ -27,21 +29,7 @@ def blend(
     as_json: AsJson = False,
 ) -> None:
     """Combine several parsers' files into one tree for each sentence."""
-    from spacy_ensemble.blending.files import blend_files
-
-    summary = blend_files(
-        parses,
-        output=output,
-        blender=blender,
-        weights=weights,
-        decoder=decoder,
-        keep_enhanced=keep_enhanced,
-        votes=votes,
-        min_arc_confidence=min_arc_confidence,
-        min_tree_confidence=min_tree_confidence,
-        skip_long=skip_long,
-        force=force,
-    )
+    summary = spacy_ensemble.blend_files(**arguments(locals()))
     if as_json:
         figures = {"members": summary.figures(), **vars(summary.tally)}
         # Standard output is taken if the trees went there.

@@ -1,4 +1,3 @@
-import tempfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -6,10 +5,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from spacy_ensemble.cli import options as shared
-from spacy_ensemble.cli.console import AsJson, OutputPage, show, show_json, table
-from spacy_ensemble.files import refuse_overwrite
-
-_SIZES = (100, 250, 500, 1000, 2000, 5000)
+from spacy_ensemble.cli.console import AsJson, Force, OutputPage, arguments, show, show_json
+from spacy_ensemble.tables import table
 
 
 def cutting_point(
@@ -24,37 +21,15 @@ def cutting_point(
     cache: shared.SourceCache = None,
     settings: shared.Settings = None,
     jobs: shared.Jobs = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Plot monolingual against cross-lingual LAS, to decide how much to annotate."""
-    from spacy_ensemble.experiments.training.workshop import TrainingOptions
+    options = arguments(locals())
     from spacy_ensemble.experiments.transfer import cutting_point as measuring
-    from spacy_ensemble.experiments.transfer.building import SourceLibrary
-    from spacy_ensemble.reports.cutting_point import write_cutting_point_page
 
-    refuse_overwrite(output, [treebank, dev])
-    overrides = shared.config_overrides(settings, None, 0)
-    options = TrainingOptions(
-        "transfer", lang, overrides, workers=shared.choose_workers(jobs, None)
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        library = SourceLibrary(source, cache=cache)
-        curves = measuring.cutting_point(
-            library, treebank, dev, words or _SIZES, Path(folder), options
-        )
-    sizes = list(curves.las["mono"])
-    if curves.crossing is None:
-        finding = f"is still behind the sources at {sizes[-1]:,}"
-    elif curves.crossing == sizes[0]:
-        finding = f"is ahead of the sources already at {sizes[0]:,}"
-    else:
-        finding = f"overtakes the sources at about {curves.crossing:,}"
-    verdict = f"The monolingual parser {finding} annotated words."
-    write_cutting_point_page(curves.las, verdict, output)
+    curves = measuring.cutting_point(**options)
     if as_json:
         show_json(asdict(curves))
     else:
-        rows = {
-            f"{size:,}": {name: own[size] for name, own in curves.las.items()} for size in sizes
-        }
-        show(f"{table(rows, 'words')}\n\n{verdict}")
+        show(f"{table(curves.by_size(), 'words')}\n\n{curves.verdict}")

@@ -2,7 +2,16 @@ from typing import Annotated
 
 from typer import Option
 
-from spacy_ensemble.cli.console import AsJson, Force, Gold, OutputFolder, Parses, show_fit
+import spacy_ensemble
+from spacy_ensemble.cli.console import (
+    AsJson,
+    Force,
+    Gold,
+    OutputFolder,
+    Parses,
+    arguments,
+    show_fit,
+)
 
 
 def fit(
@@ -17,7 +26,4 @@ def fit(
     as_json: AsJson = False,
 ) -> None:
     """Learn weights and calibrated confidence from gold trees, for `blend --blender`."""
-    from spacy_ensemble.blending.files import fit_files
-
-    result = fit_files(gold, parses, weights=weights, decoder=decoder, output=output, force=force)
-    show_fit(result, as_json)
+    show_fit(spacy_ensemble.fit_files(**arguments(locals())), as_json)

@@ -3,19 +3,19 @@ from typing import Annotated
 
 import typer
 
-from spacy_ensemble.cli.console import Output
-from spacy_ensemble.errors import InputError
+from spacy_ensemble.cli.console import Force, Output, arguments
 
 
 def scheme(
-    trees: Annotated[Path, typer.Argument(help="CoNLL-U with a tree on every sentence.")],
-    target: Annotated[
+    trees: Annotated[list[Path], typer.Argument(help="CoNLL-U with a tree on every sentence.")],
+    to: Annotated[
         str | None, typer.Option("--to", metavar="NAME", help="Rewrite UD in this scheme.")
     ] = None,
-    source: Annotated[
+    start_from: Annotated[
         str | None, typer.Option("--from", metavar="NAME", help="Rewrite this scheme in UD.")
     ] = None,
     output: Output = None,
+    force: Force = False,
 ) -> None:
     """Rewrite UD trees in another annotation scheme, and back.
 
@@ -23,16 +23,7 @@ def scheme(
     prague, row, row_no_conj), the head of a punctuated phrase (content, punct) and the head of
     a complex predicate (main, aux). UD itself is 3_level-content-main, or ud.
     """
-    from spacy_ensemble.files import refuse_overwrite
-    from spacy_ensemble.schemes import rewrite_sentences
-    from spacy_ensemble.treebank import read_sentences, write_sentences
+    options = arguments(locals())
+    from spacy_ensemble.schemes import rewrite_files
 
-    if target is None and source is None:
-        raise InputError("name a scheme with --to or --from")
-    refuse_overwrite(output, [trees])
-    sentences = read_sentences(trees)
-    if source is not None:
-        sentences = rewrite_sentences(source, sentences, inverse=True)
-    if target is not None:
-        sentences = rewrite_sentences(target, sentences)
-    write_sentences(sentences, output)
+    rewrite_files(**options)

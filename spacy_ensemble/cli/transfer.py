@@ -4,8 +4,10 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+import spacy_ensemble
 from spacy_ensemble.cli import options as shared
-from spacy_ensemble.cli.console import AsJson, OutputFolder, say, show, show_json, table
+from spacy_ensemble.cli.console import AsJson, Force, OutputFolder, arguments, say, show, show_json
+from spacy_ensemble.tables import table
 
 
 def transfer(
@@ -29,23 +31,16 @@ def transfer(
     transformer: Annotated[
         str | None, Option(help="A multilingual transformer for all members.")
     ] = None,
-    seed: shared.Seed = 0,
+    seed: shared.Seed = None,
     settings: shared.Settings = None,
     jobs: shared.Jobs = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Build a parser for a language with few trees or none, from other languages' treebanks."""
-    from spacy_ensemble.experiments.training.workshop import TrainingOptions
-    from spacy_ensemble.experiments.transfer import building
-
-    overrides = shared.config_overrides(settings, None, seed)
-    result = building.transfer(
-        building.SourceLibrary([*source, *(more_sources or ())], wals, cache, transformer),
-        building.Target(sample, tagged, tagger, lang),
-        output,
-        strategy,
-        TrainingOptions("transfer", overrides=overrides, workers=shared.choose_workers(jobs, None)),
-    )
+    options = arguments(locals())
+    options["source"] += options.pop("more_sources") or ()  # `--source UD_*` in a shell
+    result = spacy_ensemble.transfer(**options)
     if as_json:
         show_json(asdict(result))
     else:

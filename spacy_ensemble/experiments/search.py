@@ -1,13 +1,15 @@
 """Finds the subset of members, the weighting and the decoder that blend best."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, product
+from typing import Any
 
 import numpy as np
 
 from spacy_ensemble.blending.candidates import Candidates, Truth
 from spacy_ensemble.blending.election import elect
+from spacy_ensemble.blending.files import as_names
 from spacy_ensemble.blending.reading import read_parsebank
 from spacy_ensemble.blending.screening import screen
 from spacy_ensemble.blending.votes import Ballot, Vote, label_union
@@ -16,7 +18,7 @@ from spacy_ensemble.blending.weightings.accuracy import member_accuracy
 from spacy_ensemble.decoding.batch import decoder_number
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.workers import Workers
-from spacy_ensemble.files import PathLike
+from spacy_ensemble.files import PathLike, as_paths
 from spacy_ensemble.treebank.partitions import assign_folds
 
 WEIGHTINGS = ("count", "sum", "average")
@@ -43,6 +45,20 @@ class SearchResult:
     held_out_las: float  # choosing on four fifths of the data and scoring on the rest, in turn
     subsets: int
     method: str
+    top: int = 5
+
+    def figures(self) -> dict[str, Any]:
+        """The `top` best and worst subsets, each listed once, at its best or at its worst."""
+        lists = {}
+        for title, ranking in (("best", self.ranking), ("worst", self.ranking[::-1])):
+            first_of: dict[tuple[str, ...], Combination] = {}
+            for found in ranking:
+                first_of.setdefault(found.members, found)
+            lists[title] = [
+                {key: value for key, value in vars(found).items() if key != "right_by_fold"}
+                for found in list(first_of.values())[: self.top]
+            ]
+        return lists | {key: getattr(self, key) for key in ("held_out_las", "subsets", "method")}
 
 
 @dataclass(frozen=True)
@@ -60,12 +76,21 @@ class _Problem:
 
 def search_files(
     gold: PathLike,
-    paths: Sequence[PathLike],
-    weightings: Sequence[str] | None = None,
-    decoders: Sequence[str] | None = None,
-    workers: Workers = Workers(),  # noqa: B008
+    parses: PathLike | Iterable[PathLike],
+    *,
+    weights: str | Sequence[str] | None = None,
+    decoder: str | Sequence[str] | None = None,
+    top: int = 5,
+    jobs: int | None = None,
 ) -> SearchResult:
-    return search(*read_parsebank(gold, paths), weightings, decoders, workers)
+    """Find the subset of `parses`, the weighting and the decoder that blend best on `gold`.
+
+    `weights` ("count", "sum", "average") and `decoder` name one or several to try. `top` is how
+    many subsets the result's `figures()` lists, and `jobs` the number of processes.
+    """
+    ballot, trees = read_parsebank(gold, as_paths(parses))
+    result = search(ballot, trees, as_names(weights), as_names(decoder), Workers(jobs))
+    return replace(result, top=top)
 
 
 def search(
@@ -135,7 +160,7 @@ def _result(
     subsets: int,
     method: str,
 ) -> SearchResult:
-    right = sum(_best(own, fold).right_by_fold[fold] for fold, own in enumerate(by_fold))
+    right = sum(_best(tried, fold).right_by_fold[fold] for fold, tried in enumerate(by_fold))
     ranking.sort(key=lambda combination: (-combination.las, len(combination.members)))
     return SearchResult(ranking, 100 * right / words, subsets, method)
 
@@ -163,7 +188,7 @@ def _shortlist(problem: _Problem, weighting: str) -> list[Sequence[int]]:
 
     singles = [2**member for member in range(len(weights))]
     overall = top(total, _BEST_DECODED) + top(-total, _WORST_DECODED) + singles
-    return [*(top(total - own, _DECODED_FOR_FOLD) + singles for own in counts), overall]
+    return [*(top(total - fold, _DECODED_FOR_FOLD) + singles for fold in counts), overall]
 
 
 def _decode_batch(problem: _Problem, batch: list[tuple[str, int]]) -> list[list[Combination]]:
@@ -181,7 +206,7 @@ def _decode(
     for decoder in decoders:
         truth = Truth.of_tree(problem.gold, elect(candidates, scores, True, decoder).tree)
         by_fold = tuple(np.bincount(problem.fold_of_word, truth.labelled).astype(int).tolist())
-        uas, las = (100 * float(right.mean()) for right in (truth.head, truth.labelled))
+        uas, las = truth.f1(truth.head), truth.f1(truth.labelled)
         combinations.append(Combination(members, weighting, decoder, uas, las, by_fold))
     return combinations
 

@@ -6,6 +6,7 @@ from spacy_ensemble.schemes.conversion import (
     rewrite_sentences,
     to_scheme,
 )
+from spacy_ensemble.schemes.files import rewrite_files
 from spacy_ensemble.schemes.membership import CONSTRUCTIONS, ConstructionWords, construction_words
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "ConstructionWords",
     "construction_words",
     "from_scheme",
+    "rewrite_files",
     "rewrite_sentences",
     "to_scheme",
 ]

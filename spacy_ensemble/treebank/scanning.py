@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.numbering import numbered
 from spacy_ensemble.treebank.sentence import NO_HEAD, WIDTH, Column, with_ud_root
 
@@ -36,7 +36,7 @@ def scan_arcs(blocks: Iterable[str]) -> Arcs | None:
     return Arcs(lengths, forms.tobytes(), heads, places[labels], tuple(names))
 
 
-@njit(cache=True)
+@compiled
 def _scan(text: np.ndarray, lines: int) -> tuple:
     lengths, forms = np.zeros(lines, np.int64), np.empty(len(text), np.uint8)
     heads, keys = np.empty(lines, np.int32), np.zeros(lines, np.int64)
@@ -88,7 +88,7 @@ def _scan(text: np.ndarray, lines: int) -> tuple:
     return is_sound, lengths[:sentences], forms[:letters], heads[:words], keys[:words], spans
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _place_of_mark(text: np.ndarray, start: int, end: int) -> int:
     """In the id of a multiword token or an empty node; 0 for any other."""
     found = 0
@@ -98,7 +98,7 @@ def _place_of_mark(text: np.ndarray, start: int, end: int) -> int:
     return found
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _number(text: np.ndarray, start: int, end: int) -> int:
     if end == start + 1 and text[start] == _BLANK:
         return NO_HEAD

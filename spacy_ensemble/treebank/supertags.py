@@ -40,4 +40,4 @@ def supertags_in(
 ) -> list[str]:
     """Of several sentences, end to end."""
     spans = starmap(slice, pairwise([0, *accumulate(lengths)]))
-    return [tag for own in spans for tag in supertags(heads[own], labels[own], model)]
+    return [tag for span in spans for tag in supertags(heads[span], labels[span], model)]

@@ -71,8 +71,10 @@ def test_cycles_extra_roots_and_open_heads_still_give_a_tree(decoder):
         n = rng.randint(1, 8)
         heads = [rng.choices(range(-1, n + 1), k=n) for _ in range(rng.randint(1, 3))]
         votes = [
-            Vote.from_tree(own, ["root" if h == 0 else rng.choice(["obj", "root"]) for h in own])
-            for own in heads
+            Vote.from_tree(
+                parse, ["root" if h == 0 else rng.choice(["obj", "root"]) for h in parse]
+            )
+            for parse in heads
         ]
         tree = blended(*votes, decoder=decoder)
         assert is_tree(tree.tree_heads)

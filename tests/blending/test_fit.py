@@ -81,10 +81,11 @@ def test_a_member_with_no_weight_need_not_vote(bank, tmp_path):
     fit = fit_files(bank.dev.gold, bank.dev.members, weights="a=0,b=1,c=2", output=tmp_path / "fit")
     assert (fit.blender.members, fit.blender.idle) == (("b", "c"), ("a",))
     trees = []
-    for members in (bank.test.members, bank.test.members[1:]):
+    renamed = [shutil.copy(path, tmp_path / f"new-{path.name}") for path in bank.test.members]
+    for members in (bank.test.members, bank.test.members[1:], renamed):
         blend_files(members, output=tmp_path / "out", blender=tmp_path / "fit")
         trees.append([(s.heads, s.misc("ArcConf")) for s in read_trees(tmp_path / "out")])
-    assert trees[0] == trees[1]
+    assert trees[0] == trees[1] == trees[2]
     with pytest.raises(InputError, match="fitted on b, c"):
         blend_files(bank.test.members[::2], blender=tmp_path / "fit")
 

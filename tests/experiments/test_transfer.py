@@ -1,10 +1,12 @@
 import json
 from collections import Counter
 
+import conllu
 import pytest
 import spacy
 from toy import toy_treebank
 
+import spacy_ensemble
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.transfer.cutting_point import crossing_of
 from spacy_ensemble.experiments.transfer.similarity import Wals, agic17_weights, kl_pos
@@ -55,6 +57,11 @@ def test_transfer_decides_and_writes_an_ordinary_pipeline(
     assert near["kl_pos"] < far["kl_pos"] and near["weight"] > far["weight"]
     cli("parse", tmp_path / "model", toy_files.test, "-o", tmp_path / "out.conllu")
     assert las(toy_files.test, tmp_path / "out.conllu") > 85
+    (scores,) = spacy_ensemble.evaluate(toy_files.test, tmp_path / "out.conllu").values()
+    assert scores["calibration_error"] < 0.1
+    meta = json.loads((tmp_path / "model/meta.json").read_bytes())
+    assert meta["scores"][0]["las"] == result["strategies"][result["choice"]]["las"]
+    assert "UD_Near" in [source["name"] for source in meta["sources"]]
     assert (
         "needs UPOS tags"
         in cli("parse", tmp_path / "model", "-", stdin="I saw it.", status=1).stderr
@@ -74,6 +81,60 @@ def test_a_tagger_from_the_sample_alone_is_cross_validated_too(transfer, world):
     write_sentences(toy_treebank(3, 4), sample := world / "en-ud-three.conllu")
     result = transfer("--sample", sample, "--tagger")
     assert result["strategies"]["tgtlas"]["las"] < result["members"]["Near"]["sample_las"] - 5
+
+
+def test_python_takes_token_lists_and_a_named_strategy_is_calibrated(world, tmp_path):
+    """The only source has the opposite word order, so it is sure of itself and mostly wrong."""
+    sample = conllu.parse((world / "en-ud-sample.conllu").read_text())
+    result = spacy_ensemble.transfer(
+        world / "sources/UD_Far",
+        tmp_path / "model",
+        sample=sample,
+        lang="en",
+        strategy="rz15",
+        cache=world / "cache",
+        settings={"training.max_epochs": 8},
+        jobs=1,
+    )
+    assert list(result.strategies) == ["rz15"]
+    write_sentences(toy_treebank(30, 9), gold := tmp_path / "gold.conllu")
+    spacy_ensemble.parse_files(tmp_path / "model", gold, output=tmp_path / "out.conllu", jobs=1)
+    scores = spacy_ensemble.evaluate(gold, tmp_path / "out.conllu")["out"]
+    assert scores["las"] < 70 and scores["calibration_error"] < 0.2
+
+
+@pytest.mark.parametrize(
+    ("file", "target"),
+    [
+        ("UD_English-EWT/train.conllu", "en"),
+        ("UD_North_Sami-Giella/train.conllu", "sme"),
+        ("UD_Upper_Sorbian-UFAL/all.conllu", "hsb"),
+        ("Turkish/train.conllu", "tr"),
+        ("pt_bosque/train.conllu", "pt-BR"),
+        ("mine/no_bokmaal-ud-train.conllu", "nb"),
+        ("mine/kmr_mg-ud-train.conllu", "ku"),
+    ],
+)
+def test_the_target_language_is_no_source_under_any_name(tmp_path, file, target):
+    for path in (file, "UD_Old_English-Cairo/train.conllu"):
+        write_sentences(toy_treebank(2), tmp_path / path)
+    assert [source.language for source in read_sources([tmp_path], target)] == ["ang"]
+
+
+def test_wals_finds_a_language_under_the_code_of_a_variety(tmp_path):
+    listed = "eng nob als uzn azj pst gug pes cmn bxm arb swh ind".split()
+    (tmp_path / "languages.csv").write_text(
+        "ID,ISO_codes\n" + "".join(f"{c},{c}\n" for c in listed)
+    )
+    values = (f"{code},{feature},{code}\n" for code in listed for feature in range(10))
+    (tmp_path / "values.csv").write_text("Language_ID,Parameter_ID,Value\n" + "".join(values))
+    wals = Wals(tmp_path)
+    pairs = zip(
+        "en no sq uz az ps gn fa zh bxr ar sw ms nb nn".split(),
+        [*listed, "nob", "nob"],
+        strict=True,
+    )
+    assert {wals.distance(*pair) for pair in pairs} == {0} and wals.distance("no", "en") == 1
 
 
 def test_no_source_hides_another_of_its_name(world, tmp_path):

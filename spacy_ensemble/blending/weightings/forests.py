@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
-from numba import njit
 
 from spacy_ensemble.blending.candidates import ARC, HEAD, Candidates, Truth
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.blending.weightings.base import Weighting, register_weighting
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.errors import InputError
 
 _TREES = 60
@@ -149,7 +149,7 @@ def _numbered(values: Sequence[str], known: Sequence[str]) -> np.ndarray:
     return np.array([place.get(value, len(known)) for value in values])
 
 
-@njit(cache=True, boundscheck=True)
+@compiled(boundscheck=True)
 def _mean_of_trees(
     rows: np.ndarray,
     roots: np.ndarray,

@@ -3,12 +3,12 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from spacy_ensemble.blending.candidates import Candidates, Truth
 from spacy_ensemble.blending.evidence import evidence
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.blending.weightings.base import Weighting, register_weighting
+from spacy_ensemble.compiling import compiled
 
 _PENALTIES = (2.0, 0.01, 10.0, 20.0)  # of support, the bias, labels and cues
 
@@ -73,21 +73,25 @@ def _target(candidates: Candidates, gold: Vote) -> np.ndarray:
     return right / np.maximum(np.bincount(words, right)[words], 1)
 
 
-@njit(cache=True)
 def _softmax_with_none(offsets: np.ndarray, logits: np.ndarray) -> tuple[np.ndarray, float]:
     """The probabilities, and the sum of the words' log normalisers."""
     probs = np.empty_like(logits)
+    return probs, _normalise(offsets, logits, probs)
+
+
+@compiled
+def _normalise(offsets: np.ndarray, logits: np.ndarray, probs: np.ndarray) -> float:
     log_total = 0.0
     for word in range(len(offsets) - 1):
-        rivals = range(offsets[word], offsets[word + 1])
+        start, end = offsets[word], offsets[word + 1]
         top = 0.0
-        for one in rivals:
+        for one in range(start, end):
             top = max(top, logits[one])
         total = np.exp(-top)
-        for one in rivals:
+        for one in range(start, end):
             probs[one] = np.exp(logits[one] - top)
             total += probs[one]
-        for one in rivals:
+        for one in range(start, end):
             probs[one] /= total
         log_total += top + np.log(total)
-    return probs, log_total
+    return log_total

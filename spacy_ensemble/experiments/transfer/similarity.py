@@ -8,6 +8,7 @@ from pathlib import Path
 
 import langcodes
 import numpy as np
+from langcodes.data_dicts import LANGUAGE_ALPHA3, MACROLANGUAGES, NORMALIZED_MACROLANGUAGES
 from scipy.special import softmax
 
 from spacy_ensemble.errors import InputError
@@ -20,8 +21,7 @@ Trigrams = Counter[tuple[str, str, str]]
 _SMOOTHING = 0.01
 _POSSIBLE_TRIGRAMS = (len(UPOS_TAGS) + 1) ** 3
 _FEWEST_SHARED_FEATURES = 10
-# Where UD names a macrolanguage or another variety than WALS does.
-_WALS_CODES = {"fas": "pes", "zho": "cmn", "bxr": "bxm", "ara": "arb", "nob": "nor", "nno": "nor"}
+_SHORT_CODES = {long: short for short, long in LANGUAGE_ALPHA3.items()}
 
 
 def tag_trigrams(sentences: Sequence[Sentence]) -> Trigrams:
@@ -84,11 +84,37 @@ class Wals:
         return sum(ours[feature] != theirs[feature] for feature in shared) / len(shared)
 
     def _of(self, code: str) -> dict[str, str]:
-        try:
-            code = langcodes.Language.get(code, normalize=False).to_alpha3()
-        except (LookupError, ValueError):
-            return {}
-        return self._features.get(_WALS_CODES.get(code, code), {})
+        """WALS often lists one variety where UD names the whole language, or another variety."""
+        code = plain_code(code)
+        whole = MACROLANGUAGES.get(code, code)
+        standard = [one for one, macro in NORMALIZED_MACROLANGUAGES.items() if macro == whole]
+        varieties = [one for one, macro in MACROLANGUAGES.items() if macro == whole]
+        entries = [
+            *map(self._entry, [code, *standard, whole]),
+            *sorted(map(self._entry, varieties), key=len, reverse=True),
+        ]
+        return next((entry for entry in entries if len(entry) >= _FEWEST_SHARED_FEATURES), {})
+
+    def _entry(self, code: str) -> dict[str, str]:
+        return self._features.get(LANGUAGE_ALPHA3.get(code, code), {})
+
+
+def plain_code(code: str) -> str:
+    """`en` for `eng`, `EN` and `en-GB`. What is no language tag stays as it is."""
+    try:
+        language = langcodes.Language.get(code, normalize=False).language or code
+    except ValueError:
+        return code
+    return _SHORT_CODES.get(language, language)
+
+
+def is_same_language(one: str, other: str) -> bool:
+    def whole(code: str) -> str:
+        code = plain_code(code)
+        # UD keeps both written standards of Norwegian under one code.
+        return "no" if code in ("nb", "nn") else NORMALIZED_MACROLANGUAGES.get(code, code)
+
+    return whole(one) == whole(other)
 
 
 def _columns(path: Path, *names: str) -> Iterator[list[str]]:

@@ -58,6 +58,7 @@ class Strategies:
         language: str,
     ) -> None:
         self._nlp, self._trainer = nlp, trainer
+        self.files = {source.name: source.file for source in sources}
         self.names = [source.name for source in sources]
         self.distances = [
             wals.distance(language, source.language) if wals else None for source in sources
@@ -174,9 +175,7 @@ class Strategies:
 
 
 def source_las(votes: Ballot, gold: Vote) -> np.ndarray:
-    return np.array(
-        [100 * Truth.of_tree(gold, vote).labelled.mean() for vote in votes.votes.values()]
-    )
+    return np.array([Truth.of_tree(gold, vote).scores()["las"] for vote in votes.votes.values()])
 
 
 def blender_of(plan: Plan) -> Blender:

@@ -101,7 +101,7 @@ class EnsembleBlender(Batched, Stored):
         ballot = read_ballot(words, members, blender.weighting.reads_words)
         if not any(vote.names_heads for vote in ballot.votes.values()):
             raise InputError(_NO_MEMBERS.format(name=self.name))
-        if unknown := blender.members and set(members) - {*blender.members, *blender.idle}:
+        if unknown := blender.members and set(members) - {*blender.members, *blender.offered}:
             warnings.warn(
                 f"{self.name} was not fitted on {sorted(unknown)}, and ignores their votes",
                 stacklevel=2,
