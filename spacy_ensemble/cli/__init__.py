@@ -12,7 +12,7 @@ import typer
 from spacy_ensemble.cli.console import with_plain_errors
 
 _COMMANDS = """train parse evaluate convert fetch blend fit search jackknife distill transfer
-    cutting-point scheme report review impact study""".split()
+    cutting-point scheme report review impact study serve warm-up""".split()
 
 app = typer.Typer(
     help="Train, run, combine and analyse dependency parsers.",
