@@ -1,16 +1,16 @@
 """Words and their character n-grams as numbers."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from zlib import crc32
 
 import numpy as np
 from numba import njit
 
 from spacy_ensemble.text.folding import PLAIN_FORMS, fold
+from spacy_ensemble.text.hash_index import UNKNOWN, HashIndex
+from spacy_ensemble.text.windows import hash_strings
 
-UNKNOWN = 0
+__all__ = ["UNKNOWN", "Lexicon", "WordTypes", "hash_strings"]
 
 _LONGEST_NGRAM = 4
 _LONGEST_AFFIX = 8
@@ -20,14 +20,6 @@ _HANGUL_FIRST, _HANGUL_LAST = 0xAC00, 0xD7A3
 
 # Each form's hash, the hashes of all forms' n-grams, and where each form's n-grams start.
 Features = tuple[np.ndarray, np.ndarray, np.ndarray]
-
-
-def hash_strings(strings: Sequence[str]) -> np.ndarray:
-    hashes = {
-        text: (crc32(text.encode(errors="surrogatepass")) >> 1) * (2**32 + 1)
-        for text in set(strings)
-    }
-    return np.fromiter(map(hashes.__getitem__, strings), np.int64, len(strings))
 
 
 @dataclass(frozen=True)
@@ -74,15 +66,8 @@ def _commonest(hashes: np.ndarray, weights: np.ndarray, limit: int) -> np.ndarra
     return distinct[order[totals[order] >= 2]]
 
 
-class Lexicon:
+class Lexicon(HashIndex):
     """Gives each known hash a row of an embedding table, and all others `UNKNOWN`."""
-
-    def __init__(self, hashes: np.ndarray) -> None:
-        self.size = len(hashes) + 1
-        self._slots = _fill_slots(hashes)
-
-    def rows(self, hashes: np.ndarray) -> np.ndarray:
-        return _look_up(self._slots, hashes)
 
     @cached_property
     def native_marks(self) -> str:
@@ -95,39 +80,6 @@ class Lexicon:
         rows = self.rows(hashes.view(np.int64).ravel()).reshape(-1, 2)
         rows[rows == UNKNOWN] = self.size
         return "".join(mark for (mark, _), row in zip(pairs, rows, strict=True) if row[0] < row[1])
-
-
-@njit(cache=True)
-def _fill_slots(hashes: np.ndarray) -> np.ndarray:
-    size = 2
-    while size < 3 * len(hashes) + 2:
-        size *= 2
-    slots = np.zeros((size, 2), np.int32)  # the upper half of a hash, and its row
-    for row, key in enumerate(hashes):
-        slot = _find_slot(slots, key)
-        slots[slot, 0], slots[slot, 1] = _upper_half(key), row + 1
-    return slots
-
-
-@njit(cache=True, inline="always")
-def _upper_half(key: int) -> np.int32:
-    return np.int32(key >> 32)
-
-
-@njit(cache=True, inline="always")
-def _find_slot(slots: np.ndarray, key: int) -> int:
-    slot = (key ^ (key >> 20)) & (len(slots) - 1)
-    while slots[slot, 1] != UNKNOWN and slots[slot, 0] != _upper_half(key):
-        slot = (slot + 1) & (len(slots) - 1)
-    return slot
-
-
-@njit(cache=True)
-def _look_up(slots: np.ndarray, hashes: np.ndarray) -> np.ndarray:
-    rows = np.empty(len(hashes), np.int64)
-    for index, key in enumerate(hashes):
-        rows[index] = slots[_find_slot(slots, key), 1]
-    return rows
 
 
 @njit(cache=True)

@@ -1,41 +1,75 @@
-"""Text as arrays of lower-case letters and of Unicode categories."""
+"""Text as arrays: each character's lower-case letter, Unicode category and family."""
 
+import sys
 import unicodedata
-from collections.abc import Callable
 
 import numpy as np
+import regex
 
-SPACE, LOWER, UPPER, DIGIT = range(1, 5)  # punctuation and symbols have higher numbers
+from spacy_ensemble.text.folding import UNSPACED
+
+# Kinds. Punctuation and symbols have higher numbers.
+SPACE, LOWER, UPPER, DIGIT = range(1, 5)
 _KINDS = {"Ll": LOWER, "Lm": LOWER, "Lo": LOWER, "Lu": UPPER, "Lt": UPPER}
 _KINDS |= dict.fromkeys(("Mn", "Mc", "Me", "Cf"), LOWER) | dict.fromkeys(("Nd", "Nl", "No"), DIGIT)
-_KINDS |= {
-    name: kind
-    for kind, name in enumerate(
-        ["Po", "Pd", "Ps", "Pe", "Pi", "Pf", "Pc", "Sc", "Sm", "Sk", "So"], 5
-    )
-}
+_KINDS |= {name: kind for kind, name in enumerate("Po Pd Ps Pe Pi Pf Pc Sc Sm Sk So".split(), 5)}
+OPENING_BRACKET, CLOSING_BRACKET = _KINDS["Ps"], _KINDS["Pe"]
 _OTHER = 20
-_PLAIN = dict(zip("’‘“”", "''\"\"", strict=True))  # treebanks often lack the curly forms
 
-
-class _Translation(dict[int, int]):
-    def __init__(self, translate: Callable[[str], int]) -> None:
-        self._translate = translate
-
-    def __missing__(self, code: int) -> int:
-        char = chr(code)
-        self[code] = self._translate(_PLAIN.get(char, char))
-        return self[code]
-
-
-_LETTERS = _Translation(lambda char: ord("0" if char.isdigit() else char.lower()[0]))
-_CATEGORIES = _Translation(
-    lambda char: SPACE if char.isspace() else _KINDS.get(unicodedata.category(char), _OTHER)
+# Families. Each punctuation mark and symbol is one of its own, numbered by its code point.
+WHITESPACE, LETTER, NUMBER, HAN, HAN_NUMBER, HIRAGANA, KATAKANA, OTHER_UNSPACED = range(1, 9)
+CONTROL, EMOJI = 9, 10
+EMOJI_PATTERN = regex.compile(
+    r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}]"
 )
+_SCRIPTS = {
+    HAN: regex.compile(r"\p{Han}"),
+    HIRAGANA: regex.compile(r"\p{Hiragana}"),
+    KATAKANA: regex.compile(r"[\p{Katakana}ー]"),
+    OTHER_UNSPACED: regex.compile(f"[{UNSPACED}]"),
+}
+
+CHAR, KIND, FAMILY = range(3)
+# Filled as characters turn up; pages that stay empty take no memory.
+_TABLE = np.zeros((sys.maxunicode + 1, 3), np.uint32)
 
 
-def letters_and_kinds(text: str) -> tuple[np.ndarray, np.ndarray]:
-    letters = text.translate(_LETTERS).encode("utf-32-le", "surrogatepass")
-    return np.frombuffer(letters, np.uint32), np.frombuffer(
-        text.translate(_CATEGORIES).encode(), np.uint8
-    )
+def code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def describe_characters(text: str) -> np.ndarray:
+    """A row of CHAR, KIND and FAMILY for each character. All digits read as 0."""
+    codes = code_points(text)
+    rows = _TABLE.take(codes, axis=0)
+    if rows[:, FAMILY].all():
+        return rows
+    for code in set(codes[rows[:, FAMILY] == 0].tolist()):
+        _TABLE[code] = _describe(chr(code))
+    return _TABLE.take(codes, axis=0)
+
+
+def in_one_case(characters: np.ndarray, kind: int) -> np.ndarray:
+    """The same text in LOWER or UPPER case."""
+    changed = characters.copy()
+    is_letter = np.isin(characters[:, KIND], (LOWER, UPPER)) & (characters[:, FAMILY] == LETTER)
+    changed[is_letter, KIND] = kind
+    return changed
+
+
+def _describe(char: str) -> tuple[int, int, int]:
+    kind = SPACE if char.isspace() else _KINDS.get(unicodedata.category(char), _OTHER)
+    return ord("0" if char.isdigit() else char.lower()[0]), kind, _family(char, kind)
+
+
+def _family(char: str, kind: int) -> int:
+    if kind == SPACE:
+        return WHITESPACE
+    if EMOJI_PATTERN.match(char):
+        return EMOJI
+    if kind > DIGIT:
+        return ord(char) if char > " " else CONTROL
+    script = next((family for family, pattern in _SCRIPTS.items() if pattern.match(char)), LETTER)
+    if script == HAN and char.isnumeric():
+        return HAN_NUMBER
+    return NUMBER if kind == DIGIT else script

@@ -1,32 +1,41 @@
-"""Learns a treebank's tokens, and the words inside its multiword tokens."""
+"""Splits text into a treebank's tokens, and finds the words inside its multiword tokens."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numba import njit
 
-from spacy_ensemble.text import windows
-from spacy_ensemble.text.characters import DIGIT, SPACE, letters_and_kinds
-from spacy_ensemble.text.windows import mix
-from spacy_ensemble.treebank import Sentence
-
-# What begins at a character: nothing, a token, a further word of a token that is its words put
-# end to end (Turkish), or a token whose words are spelled otherwise (French "du").
-INSIDE, TOKEN, WORD, CONTRACTION = range(4)
-
-# A chunk lies between spaces, and a run is letters and digits or else punctuation. "Before" and
-# "after" hash them up to this character and from it on.
-_ATTRIBUTES = tuple(
-    "char kind chunk_before chunk_after run_before run_after previous next url".split()
+from spacy_ensemble.text import contractions
+from spacy_ensemble.text.boundaries import (
+    CONTRACTION,
+    INSIDE,
+    OPEN,
+    TOKEN,
+    WORD,
+    parts_of,
+    situations_and_marks,
 )
-_CHAR, _KIND, _CHUNK_BEFORE, _CHUNK_AFTER, _RUN_BEFORE, _RUN_AFTER, _PREVIOUS, _NEXT, _URL = range(
-    9
+from spacy_ensemble.text.character_context import ATTRIBUTES, KnownWords
+from spacy_ensemble.text.characters import (
+    FAMILY,
+    LETTER,
+    OTHER_UNSPACED,
+    WHITESPACE,
+    describe_characters,
 )
-_TEMPLATES = windows.compile_templates(
-    """kind-1&kind+0 kind-2&kind-1&kind+0&kind+1 kind-3&kind-2&kind-1&kind+0&kind+1&kind+2
+from spacy_ensemble.text.contractions import Contractions, Spelling, cased_like
+from spacy_ensemble.text.folding import fold, written_form
+from spacy_ensemble.text.reading import Reading
+from spacy_ensemble.text.rules import GROUPED_NUMBER, Rules
+from spacy_ensemble.text.special_cases import SpecialCases
+from spacy_ensemble.text.windows import Classifier
+from spacy_ensemble.text.word_list import WordList
+
+FORMAT_1_TEMPLATES = """
+    kind-1&kind+0 kind-2&kind-1&kind+0&kind+1 kind-3&kind-2&kind-1&kind+0&kind+1&kind+2
     char-1&char+0 char-1&kind+0&kind-2 kind-1&char+0&kind+1 char-1&char+0&char+1
     char-2&char-1&char+0
     char+0&char+1&char+2&kind-1 char-3&char-2&char-1&kind+0 char-2&char-1&char+0&char+1
@@ -34,165 +43,217 @@ _TEMPLATES = windows.compile_templates(
     chunk_before+0&chunk_after+0 run_before+0&char+0 run_after+0&kind-1 run_after+0&char-1
     run_before+0&run_after+0 run_after+0&char-1&char-2&char-3 run_after+0&char-1&char-2
     run_before-1&char-1&kind+0 char+0&run_after+1&kind-1 url+0&kind-1&char+0 url+0&char-1&kind+0
-    run_after+0&next+0 run_after+0&previous+0 run_after+0&char-4&char-3&char-2&char-1""",
-    _ATTRIBUTES,
-)
-_ROWS = 2**18
+    run_after+0&next+0 run_after+0&previous+0 run_after+0&char-4&char-3&char-2&char-1"""
+_IS_FORMAT_1_PUNCTUATION = np.isin(np.arange(128), list(map(ord, "'.-:/@#&_*+=<>~^\\|%$")))
 
 
 @dataclass(slots=True)
-class Piece:
-    """A stretch of the text that becomes one spaCy token."""
+class Tokens:
+    """The stretches of a text that become spaCy tokens. They cover all but its whitespace."""
 
-    start: int
-    end: int
-    continues_token: bool = False
-    forms: tuple[str, ...] = ()  # its words, where they differ from its text
+    starts: list[int]
+    ends: list[int]
+    continuing: list[int] = field(default_factory=list)  # further words of a multiword token
+    words: dict[int, Spelling] = field(default_factory=dict)  # where they differ from the text
+    special: list[tuple[int, str]] = field(default_factory=list)  # cases, by their first token
 
 
 @dataclass(frozen=True)
 class TokenModel:
-    weights: np.ndarray
-    contractions: dict[str, list[str]]
-    joins_spaces: bool  # whether the treebank has words like "1 000"
+    """Untrained, it does what is usual in any language."""
+
+    classifier: Classifier = field(
+        default_factory=lambda: Classifier.untrained("char", ATTRIBUTES, 3)
+    )
+    # Sorted. Format 1 did not record them, and says instead whether words may hold spaces.
+    open_situations: np.ndarray | bool = field(default_factory=lambda: np.zeros(0, np.int64))
+    priors: np.ndarray = field(default_factory=lambda: np.zeros((0, 3)))  # of their marks
+    rules: Rules = field(default_factory=Rules)
+    known: WordList = field(default_factory=WordList)
+    contractions: Contractions = field(default_factory=Contractions)
+
+    @property
+    def is_format_1(self) -> bool:
+        return isinstance(self.open_situations, bool)
+
+    @cached_property
+    def _known_words(self) -> KnownWords:
+        return KnownWords.of(self.known)
+
+    def split(
+        self, text: str, special: SpecialCases | None = None, *, at_spaces: bool = False
+    ) -> Tokens:
+        """With `at_spaces`, the tokens are given and only their words are to be found."""
+        reading = Reading.of(text)
+        characters = describe_characters(reading.text)
+        situations, usual = situations_and_marks(characters)
+        marks = np.append(np.where(self._is_open(situations), np.int8(OPEN), usual), np.int8(0))
+        self.rules.apply(reading.text, marks)
+        cases = list(special.find(reading.text)) if special else []
+        for _, bounds in cases:
+            marks[bounds[0] : bounds[-1]], marks[bounds] = INSIDE, TOKEN
+        if reading.starts is not None:
+            marks[1:-1][reading.starts[1:] == reading.starts[:-1]] = INSIDE
+        self._decide(characters, situations, marks)
+        if at_spaces:
+            marks = _with_given_tokens(marks, characters)
+        pieces = np.empty((3, len(characters)), np.int64)
+        starts, ends, kinds = pieces[:, : _cut(characters, marks, pieces)]
+        tokens = Tokens(starts.tolist(), ends.tolist(), (kinds == WORD).nonzero()[0].tolist())
+        tokens.special = [(int(starts.searchsorted(bounds[0])), name) for name, bounds in cases]
+        found = self._respelled(reading.text, tokens, kinds)
+        for _, bounds in cases:
+            for place in range(*starts.searchsorted([bounds[0], bounds[-1]])):
+                found.pop(place, None)
+        if reading.starts is not None and reading.ends is not None:
+            tokens.starts, tokens.ends = (
+                reading.starts[starts].tolist(),
+                reading.ends[ends - 1].tolist(),
+            )
+        return _with_contractions(text, tokens, found) if found else tokens
+
+    def dump(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """Settings and arrays for `restore`."""
+        tables = dict(vars(self.contractions))
+        if isinstance(self.open_situations, bool):
+            spellings = {text: found[0] for text, found in tables["spellings"].items()}
+            settings = {"contractions": spellings, "joins_spaces": self.open_situations}
+            return settings, {"weights": self.classifier.weights}
+        return {
+            "rules": sorted(self.rules.names),
+            "abbreviations": sorted(self.rules.abbreviations),
+            "contractions": {name: tables[name] for name in contractions.TABLES},
+        }, {
+            "open_situations": self.open_situations,
+            "priors": self.priors,
+            **self.classifier.to_arrays("boundaries"),
+            **self.contractions.classifier.to_arrays("contractions"),
+            **self.known.to_arrays("words"),
+        }
 
     @classmethod
-    def train(cls, sentences: Sequence[Sentence]) -> "TokenModel":
-        texts: list[str] = []
-        expansions: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
-        marks: dict[int, int] = {}
-        size = 0
-        for sentence in sentences:
-            forms = sentence.forms
-            for token in sentence.tokens():
-                words = forms[token.start : token.end]
-                marks[size] = TOKEN
-                if "".join(words) == token.text:
-                    marks |= {size + cut: WORD for cut in accumulate(map(len, words[:-1]))}
-                else:
-                    marks[size] = CONTRACTION
-                    expansions[token.text.lower()][tuple(word.lower() for word in words)] += 1
-                texts.append(token.text + " " * token.space_after)
-                size += len(texts[-1])
-        items = _describe("".join(texts))
-        classes = np.zeros(size, np.int64)
-        classes[list(marks)] = list(marks.values())
-        positions = np.flatnonzero(items[:, _KIND])
-        weights = np.zeros((_ROWS, 4), np.float32)
-        windows.train(weights, _TEMPLATES, items, positions, classes[positions])
+    def restore(
+        cls,
+        settings: dict[str, Any],
+        arrays: dict[str, np.ndarray],
+        abbreviations: Callable[[], list[str]],
+    ) -> "TokenModel":
+        """Format 1 has no abbreviations of its own, so it takes the safe ones of those given."""
+        if "joins_spaces" in settings:
+            rules = Rules.with_abbreviations(
+                entry for entry in abbreviations() if not entry.islower()
+            )
+            names = rules.names | ({GROUPED_NUMBER} if settings["joins_spaces"] else set())
+            spellings = {fold(text): [words] for text, words in settings["contractions"].items()}
+            return cls(
+                Classifier(FORMAT_1_TEMPLATES, ATTRIBUTES, arrays["weights"]),
+                settings["joins_spaces"],
+                rules=Rules(names, rules.abbreviations),
+                contractions=Contractions(spellings),
+            )
+        chooser = Classifier.from_arrays(arrays, "contractions", contractions.ATTRIBUTES)
         return cls(
-            weights,
-            {text: list(found.most_common(1)[0][0]) for text, found in expansions.items()},
-            any(" " in text.strip() for text in texts),
+            Classifier.from_arrays(arrays, "boundaries", ATTRIBUTES),
+            arrays["open_situations"],
+            arrays["priors"],
+            Rules(frozenset(settings["rules"]), frozenset(settings["abbreviations"])),
+            WordList.from_arrays(arrays, "words"),
+            Contractions(**settings["contractions"], classifier=chooser),
         )
 
-    def split(self, text: str) -> list[Piece]:
-        """The pieces cover all of `text` but its whitespace."""
-        items = _describe(text)
-        positions = np.flatnonzero(items[:, _KIND])
-        scores = windows.class_scores(self.weights, _TEMPLATES, items, positions)
-        pieces: list[Piece] = []
-        for start, end, mark in _cut(scores, positions, self.joins_spaces).tolist():
-            if mark == CONTRACTION and (words := self.contractions.get(text[start:end].lower())):
-                pieces += spread(text, start, end, _cased_like(text[start:end], words))
-            else:
-                pieces.append(Piece(start, end, mark == WORD))
+    def _is_open(self, situations: np.ndarray) -> np.ndarray:
+        if isinstance(self.open_situations, bool):
+            return _is_open_in_format_1(situations, self.open_situations)
+        if not len(self.open_situations):
+            return np.zeros(len(situations), bool)
+        places = self.open_situations.searchsorted(situations)
+        return self.open_situations.take(places, mode="clip") == situations
+
+    def _decide(self, characters: np.ndarray, situations: np.ndarray, marks: np.ndarray) -> None:
+        is_asked = marks[:-1] == OPEN
+        if self.is_format_1:
+            is_asked |= marks[:-1] == TOKEN  # or else a CONTRACTION
+        positions = is_asked.nonzero()[0]
+        scores = self.classifier.scores(self._known_words.describe(characters), positions)
+        if isinstance(self.open_situations, bool):
+            scores[marks[positions] == TOKEN, INSIDE::WORD] = -np.inf
+        else:
+            scores += self.priors[self.open_situations.searchsorted(situations[positions])]
+        marks[positions] = scores.argmax(axis=1)
+
+    def _respelled(self, folded: str, tokens: Tokens, kinds: np.ndarray) -> dict[int, Spelling]:
+        spellings = self.contractions.spellings
+        if not spellings:
+            return {}
+        texts = [folded[a:b].lower() for a, b in zip(tokens.starts, tokens.ends, strict=True)]
+        if self.is_format_1:
+            marked = (kinds == CONTRACTION).nonzero()[0].tolist()
+            return {p: tuple(spellings[texts[p]][0]) for p in marked if texts[p] in spellings}
+        return self.contractions.expand(texts, (kinds == WORD).tolist(), self.known)
+
+
+def _is_open_in_format_1(situations: np.ndarray, joins_spaces: bool) -> np.ndarray:
+    """It is asked inside words, and about the punctuation that any treebank has."""
+    before, after, beyond, is_spaced = parts_of(situations)
+    sides = np.stack([before, after])
+    is_ascii = (sides > ord('"')) & (sides < 128) | (sides == ord("!"))
+    is_letter = (sides >= LETTER) & (sides <= OTHER_UNSPACED)
+    is_common = is_letter | _IS_FORMAT_1_PUNCTUATION.take(sides, mode="clip")
+    is_open = (is_common | (is_ascii & (beyond > 0))).all(axis=0) | is_ascii.all(axis=0)
+    return np.where(is_spaced, joins_spaces & (sides == LETTER).all(axis=0), is_open)
+
+
+def _with_given_tokens(marks: np.ndarray, characters: np.ndarray) -> np.ndarray:
+    follows_space = np.append(True, characters[:, FAMILY] == WHITESPACE)
+    inner = np.where(marks == WORD, WORD, INSIDE)
+    return np.where(follows_space, np.where(marks == CONTRACTION, marks, TOKEN), inner).astype(
+        np.int8
+    )
+
+
+def _with_contractions(text: str, pieces: Tokens, found: dict[int, Spelling]) -> Tokens:
+    """A token stays whole if any of its pieces is spelled otherwise than its words."""
+    continuing, merged, ends = set(pieces.continuing), set(), pieces.ends.copy()
+    words: dict[int, Spelling] = {}
+    for first in found:
+        while first in continuing:
+            first -= 1
+        if first in words:
+            continue
+        place, spelling = first, []
+        while place == first or place in continuing:
+            piece = text[pieces.starts[place] : pieces.ends[place]]
+            spelling += cased_like(piece, found[place]) if place in found else [written_form(piece)]
+            place += 1
+        merged.update(range(first + 1, place))
+        words[first], ends[first] = tuple(spelling), ends[place - 1]
+    if not merged:
+        pieces.words = words
         return pieces
-
-
-def spread(text: str, start: int, end: int, words: Sequence[str]) -> Iterator[Piece]:
-    """Give each word of a multiword token some of its characters.
-
-    With fewer characters than words, as in Portuguese "à", the last piece holds the rest.
-    """
-    count = min(len(words), end - start)
-    for index, word in enumerate(words[:count]):
-        is_last = index == count - 1
-        cut = end if is_last else min(start + len(word), end - (count - 1 - index))
-        forms = tuple(words[index:]) if is_last else (word,)
-        yield Piece(start, cut, index > 0, () if forms == (text[start:cut],) else forms)
-        start = cut
-
-
-def _cased_like(token: str, words: list[str]) -> list[str]:
-    if len(token) > 1 and token.isupper():
-        return [word.upper() for word in words]
-    return [words[0].capitalize(), *words[1:]] if token[0].isupper() else words
-
-
-def _describe(text: str) -> np.ndarray:
-    return _attributes(*letters_and_kinds(text))
+    kept = [place for place in range(len(ends)) if place not in merged]
+    number = dict(zip(kept, range(len(kept)), strict=True))
+    return Tokens(
+        [pieces.starts[place] for place in kept],
+        [ends[place] for place in kept],
+        [number[place] for place in pieces.continuing if place in number],
+        {number[place]: spelling for place, spelling in words.items()},
+        [(number[place], name) for place, name in pieces.special if place in number],
+    )
 
 
 @njit(cache=True)
-def _attributes(letters: np.ndarray, kinds: np.ndarray) -> np.ndarray:
-    """Whitespace has all attributes 0, like what lies beyond the text's ends."""
-    items = np.zeros((len(letters), len(_ATTRIBUTES)), np.uint32)
-    for index in range(len(letters)):
-        if kinds[index] != SPACE:
-            items[index, _CHAR], items[index, _KIND] = letters[index], kinds[index]
-    start = previous_start = previous_end = 0
-    previous = np.uint64(0)
-    while start < len(letters):
-        end = start
-        while end < len(letters) and kinds[end] != SPACE:
-            end += 1
-        if end > start:
-            _hash_chunk(letters, kinds, items, range(start, end), _CHUNK_BEFORE, _RUN_BEFORE)
-            whole = _hash_chunk(
-                letters, kinds, items, range(end - 1, start - 1, -1), _CHUNK_AFTER, _RUN_AFTER
-            )
-            items[start:end, _URL] = _url_likeness(letters[start:end], kinds[start:end])
-            items[start:end, _PREVIOUS] = previous
-            items[previous_start:previous_end, _NEXT] = whole
-            previous, previous_start, previous_end = whole, start, end
-        start = end + 1
-    return items
-
-
-@njit(cache=True)
-def _hash_chunk(
-    letters: np.ndarray, kinds: np.ndarray, items: np.ndarray, indices: range, chunk: int, run: int
-) -> np.uint64:
-    chunk_hash = run_hash = np.uint64(0)
-    was_letter = True
-    for index in indices:
-        if chunk == _CHUNK_BEFORE:
-            items[index, chunk], items[index, run] = chunk_hash, run_hash
-        is_letter = kinds[index] <= DIGIT
-        chunk_hash = mix(chunk_hash, letters[index])
-        run_hash = mix(run_hash if is_letter == was_letter else np.uint64(0), letters[index])
-        was_letter = is_letter
-        if chunk == _CHUNK_AFTER:
-            items[index, chunk], items[index, run] = chunk_hash, run_hash
-    return chunk_hash
-
-
-@njit(cache=True)
-def _url_likeness(letters: np.ndarray, kinds: np.ndarray) -> int:
-    likeness = 0
-    for index in range(1, len(letters) - 1):
-        if letters[index] == ord("@") or (
-            letters[index] == ord("/") and letters[index - 1] == ord(":")
-        ):
-            return 2
-        if letters[index] == ord(".") and max(kinds[index - 1], kinds[index + 1]) < DIGIT:
-            likeness = 1
-    return likeness
-
-
-@njit(cache=True)
-def _cut(scores: np.ndarray, positions: np.ndarray, joins_spaces: bool) -> np.ndarray:
-    """A row of start, end and mark for each piece."""
-    pieces = np.empty((len(positions), 3), np.int64)
-    count = 0
-    for index, position in enumerate(positions):
-        mark = int(np.argmax(scores[index]))
-        gap = position - positions[index - 1] - 1 if index else 2
-        if gap and not (mark == INSIDE and joins_spaces and gap == 1):
-            mark = CONTRACTION if mark == CONTRACTION else TOKEN
+def _cut(characters: np.ndarray, marks: np.ndarray, pieces: np.ndarray) -> int:
+    """Fills in the start, end and mark of each piece, and returns how many there are."""
+    count, gap = 0, 2
+    for index in range(len(characters)):
+        if characters[index, FAMILY] == WHITESPACE:
+            gap += 1
+            continue
+        mark = marks[index]
+        if (mark == INSIDE and gap > 1) or (mark == WORD and gap):
+            mark = np.int8(TOKEN)
         if mark != INSIDE:
-            pieces[count, 0], pieces[count, 2] = position, mark
+            pieces[0, count], pieces[2, count] = index, mark
             count += 1
-        pieces[count - 1, 1] = position + 1
-    return pieces[:count]
+        pieces[1, count - 1], gap = index + 1, 0
+    return count

@@ -21,7 +21,7 @@ PARSERS = ["graph_parser", "transition_parser", "second_graph_parser"]
 
 def everything(doc):
     confidences = [token._.arc_confidence and round(token._.arc_confidence, 4) for token in doc]
-    return doc_parse(doc), confidences, {name: own.heads for name, own in doc._.arcs.items()}
+    return doc_parse(doc), confidences, {name: vote.heads for name, vote in doc._.arcs.items()}
 
 
 def assert_well_formed(doc):
@@ -68,8 +68,7 @@ def test_multiword_tokens_leave_the_text_alone(nlp):
     doc = nlp(text)
     assert doc.text == text
     assert [(t.text, t._.ud_form) for t in doc if t._.ud_form] == [
-        ("o", "of"),
-        ("v", "the"),
+        ("ov", "of the"),
         ("à", "at the"),
     ]
     assert doc[-3].head.text == "park"

@@ -1,44 +1,72 @@
-"""`treebank_lemmatizer`: lemmas from the treebank's word list and endings."""
+"""`treebank_lemmatizer`: lemmas from the treebank's words and the edits that they show."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from spacy.language import Language
+from spacy.scorer import Scorer
 from spacy.training import Example
 
 from spacy_ensemble.files import PathLike, pack, unpack
+from spacy_ensemble.numbering import numbered
 from spacy_ensemble.pipeline.components.base import Batched, Stored
-from spacy_ensemble.pipeline.docs.attributes import read_column, write_column
+from spacy_ensemble.pipeline.docs.attributes import TAG_COLUMNS, TagTable, read_classes
+from spacy_ensemble.pipeline.docs.conll import sentences_of
 from spacy_ensemble.pipeline.docs.words import Words
-from spacy_ensemble.text.lemmas import learn_lemmas, lemmatize
-from spacy_ensemble.treebank import Column
+from spacy_ensemble.text.lemma_endings import EndingTables
+from spacy_ensemble.text.lemmas import LemmaModel, Tag
+from spacy_ensemble.treebank import Column, Sentence
+from spacy_ensemble.treebank.sentence import BLANK, column_of
+
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 50_000, 40
 
 
 class TreebankLemmatizer(Batched, Stored):
     def __init__(self, name: str) -> None:
         self.name = name
-        self.tables = learn_lemmas([])
+        self._use(LemmaModel())
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
-        """What it already knows stays, unless the examples say otherwise."""
-        gold = Words([example.reference for example in get_examples()])
-        triples = zip(gold.forms, _tags(gold), read_column(gold, Column.LEMMA), strict=True)
-        for name, table in learn_lemmas(triple for triple in triples if triple[2] != "_").items():
-            self.tables[name] |= table
+        self.learn(sentences_of(Words([example.reference for example in get_examples()])))
+
+    def learn(self, sentences: Sequence[Sentence]) -> None:
+        """What it already knows stays, unless the sentences outweigh it."""
+        forms, lemmas, *tags = (
+            column_of(sentences, column) for column in (Column.FORM, Column.LEMMA, *TAG_COLUMNS)
+        )
+        triples = zip(forms, map(Tag, *tags), lemmas, strict=True)
+        self._use(self.lemmas.trained_on(t for t in triples if t[2].strip() not in (BLANK, "")))
 
     def annotate(self, words: Words) -> None:
-        pairs = list(zip(words.forms, _tags(words), strict=True))
-        lemmas = {pair: lemmatize(self.tables, *pair) for pair in set(pairs)}
-        write_column(words, Column.LEMMA, list(map(lemmas.__getitem__, pairs)))
+        types, type_ids = words.types
+        tags, tag_ids = read_classes(words, TAG_COLUMNS)
+        distinct, classes = numbered((type_ids * len(tags) + tag_ids).tolist())
+        pairs = [(types.forms[key // len(tags)], tags[key % len(tags)]) for key in distinct]
+        lemmas = list(map(self._recent.get, pairs))
+        if new := [place for place, lemma in enumerate(lemmas) if lemma is None]:
+            if len(self._recent) > _MOST_REMEMBERED:
+                self._recent.clear()
+            found = self.lemmas.lemmatize([(pairs[p][0], Tag(*pairs[p][1])) for p in new])
+            for place, lemma in zip(new, found, strict=True):
+                lemmas[place] = lemma
+                if len(pairs[place][0]) <= _LONGEST_REMEMBERED:
+                    self._recent[pairs[place]] = lemma
+        TagTable(words.docs[0].vocab, [Column.LEMMA], lemmas).write(words, classes)
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        return Scorer.score_token_attr(examples, "lemma")
 
     def dump(self) -> bytes:
-        return pack(self.tables, {})
+        if isinstance(self.lemmas, EndingTables):
+            return pack({"known": self.lemmas.known, "endings": self.lemmas.endings}, {})
+        return pack({}, self.lemmas.to_arrays())
 
     def restore(self, data: bytes, source: PathLike) -> None:
-        self.tables = unpack(data, source)[0]
+        settings, arrays = unpack(data, source)
+        self._use(LemmaModel.from_arrays(arrays) if arrays else EndingTables(**settings))
 
-
-def _tags(words: Words) -> list[str]:
-    columns = read_column(words, Column.UPOS), read_column(words, Column.XPOS)
-    return list(map(" ".join, zip(*columns, strict=True)))
+    def _use(self, lemmas: LemmaModel | EndingTables) -> None:
+        self.lemmas = lemmas
+        self._recent: dict[tuple[str, tuple[str, ...]], Any] = {}

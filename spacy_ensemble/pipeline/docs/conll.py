@@ -1,57 +1,36 @@
 """CoNLL sentences to Docs, and Docs to CoNLL sentences."""
 
-from collections.abc import Sequence
-from itertools import chain, pairwise
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import accumulate, chain, pairwise, repeat
 
 import numpy as np
+from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.pipeline.docs.attributes import TAG_COLUMNS, read_column, write_column
-from spacy_ensemble.pipeline.docs.keys import CONTINUES_TOKEN, EXTENSION, UD_FORMS
+from spacy_ensemble.pipeline.docs.building import doc_of_tokens
 from spacy_ensemble.pipeline.docs.trees import read_tree, write_tree
 from spacy_ensemble.pipeline.docs.words import Words
-from spacy_ensemble.text.sentences import START
-from spacy_ensemble.text.tokens import Piece, spread
+from spacy_ensemble.text.folding import written_form
+from spacy_ensemble.text.tokens import Tokens
 from spacy_ensemble.treebank import Column, Sentence
-from spacy_ensemble.treebank.sentence import BLANK, WIDTH, column_of
+from spacy_ensemble.treebank.sentence import BLANK, NO_SPACE, WIDTH, column_of, has_space_after
 
 WORD_COLUMNS = (Column.LEMMA, *TAG_COLUMNS)
-_NO_SPACE = "SpaceAfter=No"
 
 
-def doc_of_pieces(vocab: Vocab, text: str, pieces: Sequence[Piece]) -> Doc:
-    """A Doc with exactly that text. Whitespace beyond one space becomes tokens, as in spaCy."""
-    tokens: list[str] = []
-    spaces: list[bool] = []
-    user_data: dict[tuple, object] = {}
-    position = 0
-    for piece in pieces:
-        if piece.start > position:
-            tokens.append(text[position : piece.start])
-            spaces.append(False)
-        tokens.append(text[piece.start : piece.end])
-        spaces.append(text.startswith(" ", piece.end))
-        position = piece.end + spaces[-1]
-        if piece.forms:
-            user_data[EXTENSION, UD_FORMS, piece.start, piece.end] = piece.forms
-        if piece.continues_token:
-            user_data[EXTENSION, CONTINUES_TOKEN, piece.start, piece.end] = True
-    if position < len(text):
-        tokens.append(text[position:])
-        spaces.append(False)
-    doc = Doc(vocab, tokens, spaces, user_data=user_data)
-    if user_data:
-        for token in doc:
-            if (EXTENSION, CONTINUES_TOKEN, token.idx, token.idx + len(token)) in user_data:
-                token.is_sent_start = False
-    return doc
+def blank_docs(
+    vocab: Vocab, groups: Sequence[Sequence[Sentence]], texts: Sequence[str] | None = None
+) -> Words:
+    """A Doc for each group of sentences, with their words and boundaries and nothing else.
 
-
-def blank_docs(vocab: Vocab, groups: Sequence[Sequence[Sentence]]) -> Words:
-    """A Doc for each group of sentences, with their words and boundaries and nothing else."""
-    words = Words([_blank_doc(vocab, group) for group in groups])
+    `texts` are the Docs' exact texts: their tokens in order, with only whitespace around them.
+    """
+    words = Words(list(map(partial(_blank_doc, vocab), groups, texts or repeat(None))))
     is_start = np.zeros(len(words), bool)
     is_start[np.cumsum([0, *(len(sentence) for group in groups for sentence in group)])[:-1]] = True
     words.decide_sentences(is_start)
@@ -59,9 +38,11 @@ def blank_docs(vocab: Vocab, groups: Sequence[Sequence[Sentence]]) -> Words:
     return words
 
 
-def annotated_docs(vocab: Vocab, groups: Sequence[Sequence[Sentence]]) -> Words:
+def annotated_docs(
+    vocab: Vocab, groups: Sequence[Sequence[Sentence]], texts: Sequence[str] | None = None
+) -> Words:
     """As `blank_docs`, with the trees, tags and lemmas."""
-    words = blank_docs(vocab, groups)
+    words = blank_docs(vocab, groups, texts)
     sentences = list(chain.from_iterable(groups))
     for column in WORD_COLUMNS:
         write_column(words, column, column_of(sentences, column))
@@ -72,53 +53,85 @@ def annotated_docs(vocab: Vocab, groups: Sequence[Sequence[Sentence]]) -> Words:
 def sentences_of(words: Words, tree: Vote | None = None) -> list[Sentence]:
     """The Docs' words, tags and lemmas with `tree`, or with their own parse."""
     tree = read_tree(words) if tree is None else tree
-    columns = {column: read_column(words, column) for column in WORD_COLUMNS}
-    heads, labels, spaces = tree.tree_heads, tree.tree_labels, words.spaces.tolist()
-    # Whitespace inside a word would break the row apart.
-    forms = [form if form.isalnum() else " ".join(form.split()) or BLANK for form in words.forms]
-    continues = np.array(words.get_extension(CONTINUES_TOKEN), bool)
-    continues[1:] |= words.tokens[1:] == words.tokens[:-1]
-    continues &= words.starts != START
-    keys, doc_of_word = words.keys(""), words.doc_of_word
-    sentences = []
-    for start, end in pairwise([0, *words.lengths.cumsum().tolist()]):
-        sentence = Sentence.from_forms(forms[start:end])
-        for column, cells in columns.items():
-            sentence[column] = cells[start:end]
-        sentence.set_tree(heads[start:end], labels[start:end])
-        misc = [BLANK if space else _NO_SPACE for space in spaces[start:end]]
-        if continues[start:end].any():
-            doc = words.docs[doc_of_word[start]]
-            for first, after in pairwise(
-                [*np.flatnonzero(~continues[start:end]).tolist(), end - start]
-            ):
-                if after - first > 1:
-                    text = doc.char_span(keys[start + first][2], keys[start + after - 1][3]).text
-                    row = [f"{first + 1}-{after}", text, *[BLANK] * (WIDTH - 3), misc[after - 1]]
-                    sentence.extra_rows.append((first, row))
-                    misc[first:after] = [BLANK] * (after - first)
-        sentence[Column.MISC] = misc
-        sentences.append(sentence)
+    # Columns are written for all the sentences at once, which is several times as fast.
+    joined = Sentence([BLANK] * (WIDTH * len(words)))
+    joined[Column.ID] = map(str, (np.arange(1, len(words) + 1) - words.sentence_starts).tolist())
+    joined[Column.FORM] = _as_cells(words.forms)
+    for column in WORD_COLUMNS:
+        cells = read_column(words, column)
+        joined[column] = _as_cells(cells) if column == Column.LEMMA else cells
+    joined.set_tree(tree.tree_heads, tree.tree_labels)
+    joined[Column.MISC] = [BLANK if space else NO_SPACE for space in words.spaces.tolist()]
+    bounds = [0, *words.lengths.cumsum().tolist()]
+    rows = list(_multiword_rows(words, joined))
+    sentences = [Sentence(joined.cells[a * WIDTH : b * WIDTH]) for a, b in pairwise(bounds)]
+    for first, size, text, misc in rows:
+        number = bisect_right(bounds, first) - 1
+        place = first - bounds[number]
+        row = [f"{place + 1}-{place + size}", text, *[BLANK] * (WIDTH - 3), misc]
+        sentences[number].extra_rows.append((place, row))
     return sentences
 
 
-def _blank_doc(vocab: Vocab, sentences: Sequence[Sentence]) -> Doc:
-    forms = [form for sentence in sentences for form in sentence.forms]
-    if not any(sentence.extra_rows for sentence in sentences) and not any(map(str.isspace, forms)):
-        spaces = [_NO_SPACE not in cell for sentence in sentences for cell in sentence[Column.MISC]]
-        return Doc(vocab, forms, spaces)
-    tokens = [(token, sentence.forms) for sentence in sentences for token in sentence.tokens()]
-    text = "".join(token.text + " " * token.space_after for token, _ in tokens)
-    pieces: list[Piece] = []
-    start = 0
-    for token, own in tokens:
-        end = start + len(token.text)
-        pieces += spread(text, start, end, own[token.start : token.end])
-        start = end + token.space_after
-    for piece in pieces:
-        if text[piece.start : piece.end].isspace() and not piece.forms:
-            piece.forms = (text[piece.start : piece.end],)  # still a word, since the file says so
-    return doc_of_pieces(vocab, text, pieces)
+def _as_cells(texts: list[str]) -> list[str]:
+    cells = {text: written_form(text) or BLANK for text in set(texts)}
+    return list(map(cells.__getitem__, texts))
+
+
+def _multiword_rows(words: Words, joined: Sentence) -> Iterator[tuple[int, int, str, str]]:
+    """The first word, size, text and MISC of each multiword token. It takes MISC from its words."""
+    edges = np.flatnonzero(np.diff(words.continues_token, append=False)).reshape(-1, 2)
+    for first, last in edges.tolist():
+        tokens = range(words.tokens[first], words.tokens[last] + 1)
+        text = written_form("".join(words.token(number).text for number in tokens))
+        if " " not in text:  # CoNLL-U allows none there
+            cells = slice(first * WIDTH + Column.MISC, (last + 1) * WIDTH, WIDTH)
+            yield first, last + 1 - first, text, joined.cells[cells][-1]
+            joined.cells[cells] = [BLANK] * (last + 1 - first)
+        elif len(tokens) == 1:
+            joined.cells[first * WIDTH + Column.MISC : last * WIDTH : WIDTH] = [BLANK] * (
+                last - first
+            )
+
+
+def _blank_doc(vocab: Vocab, sentences: Sequence[Sentence], text: str | None) -> Doc:
+    forms = column_of(sentences, Column.FORM)
+    is_plain = not (
+        any(sentence.extra_rows for sentence in sentences) or any(map(str.isspace, forms))
+    )
+    if is_plain and text is None:
+        return Doc(vocab, forms, list(map(has_space_after, column_of(sentences, Column.MISC))))
+    tokens, parts, end = Tokens([], []), [], 0
+    for sentence in sentences:
+        forms = sentence.forms
+        for token in sentence.tokens():
+            start = end if text is None else text.index(token.text, end)
+            words = forms[token.start : token.end]
+            if "".join(words) != token.text or any(map(str.isspace, words)):
+                tokens.words[len(tokens.starts)], words = tuple(words), [token.text]
+            tokens.continuing += range(len(tokens.starts) + 1, len(tokens.starts) + len(words))
+            cuts = list(accumulate(map(len, words), initial=start))
+            tokens.starts += cuts[:-1]
+            tokens.ends += cuts[1:]
+            parts.append(token.text + " " * token.space_after)
+            end = cuts[-1] + (token.space_after and text is None)
+    return doc_of_tokens(vocab, "".join(parts) if text is None else text, tokens)
+
+
+def sentence_of_tokens(nlp: Language, tokens: Sequence[str]) -> Sentence:
+    """The tokens stay as they are, but the multiword ones among them get their words."""
+    if not hasattr(nlp.tokenizer, "split_words"):
+        return Sentence.from_forms(_as_cells(list(tokens)))
+    words = Words([nlp.tokenizer.split_words(tokens)])
+    words.decide_sentences(np.zeros(len(words), bool))
+    (sentence,) = sentences_of(words)
+    last = (
+        sentence.extra_rows[-1][1]
+        if words.continues_token[-1] and sentence.extra_rows
+        else sentence.cells
+    )
+    last[-1] = BLANK  # MISC, since the line's end is a space
+    return sentence
 
 
 def sentences_by_doc(words: Words, tree: Vote | None = None) -> list[list[Sentence]]:

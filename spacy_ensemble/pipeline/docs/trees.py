@@ -7,13 +7,18 @@ from spacy.attrs import DEP, HEAD
 
 from spacy_ensemble.blending.candidates import FALLBACK_LABEL
 from spacy_ensemble.blending.votes import Vote
+from spacy_ensemble.numbering import numbered
 from spacy_ensemble.pipeline.docs.attributes import hash_classes
+from spacy_ensemble.pipeline.docs.hidden_arcs import (
+    forget_hidden_arcs,
+    keep_hidden_arcs,
+    with_hidden_arcs,
+)
 from spacy_ensemble.pipeline.docs.keys import CONFIDENCE
 from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.pipeline.noun_chunks import UDNounChunks, use_noun_chunks
 from spacy_ensemble.text.sentences import START
 from spacy_ensemble.treebank import NO_HEAD, ROOT_LABEL
-from spacy_ensemble.treebank.topology import depths
 
 DOC_ROOT_LABEL = "ROOT"
 # spaCy derives sentence starts from the heads in a few passes, too few for deeply crossing arcs.
@@ -28,9 +33,8 @@ def write_tree(words: Words, tree: Vote, with_confidence: bool = True) -> None:
     head_words = np.where(heads > 0, words.sentence_starts + heads - 1, np.arange(len(heads)))
     offsets = words.tokens[head_words] - words.tokens
     if not words.is_plain:
-        offsets, labels = _for_all_tokens(words, heads, offsets, labels, len(names) - 3)
-        words.keep_fused("head", tree.tree_heads)
-        words.keep_fused("label", tree.tree_labels)
+        keep_hidden_arcs(words, tree)
+        offsets, labels = _for_all_tokens(words, offsets, labels, len(names) - 3)
     table = np.empty((len(offsets), 2), np.int64)
     table[:, 0], table[:, 1] = offsets, hash_classes(words, names, labels).view(np.int64)
     words.write_tokens([HEAD, DEP], table)
@@ -47,6 +51,7 @@ def clear_tree(words: Words) -> None:
     """Leave only the sentence boundaries."""
     words.write_tokens([HEAD, DEP], np.zeros((words.token_offsets[-1], 2), np.int64))
     words.write_sentences()
+    forget_hidden_arcs(words)
 
 
 def read_tree(words: Words) -> Vote:
@@ -55,26 +60,17 @@ def read_tree(words: Words) -> Vote:
     token_heads = np.where(
         label_hashes != 0, np.arange(len(offsets)) + offsets.view(np.int64), NO_HEAD
     )
-    hashes, bounds = label_hashes.tolist(), words.token_offsets.tolist()
-    labels = [
-        doc.vocab.strings[label]
-        for doc, start, end in zip(words.docs, bounds, bounds[1:], strict=False)
-        for label in hashes[start:end]
-    ]
+    distinct, classes = numbered(label_hashes.tolist())
+    labels = list(map(words.strings(distinct).__getitem__, classes.tolist()))
     vote = vote_from_tokens(words, token_heads, labels, np.ones(len(labels)))
-    if not words.has_fused_tokens:
-        return vote
-    return Vote.from_tree(
-        words.with_fused("head", vote.tree_heads), words.with_fused("label", vote.tree_labels)
-    )
+    return with_hidden_arcs(words, vote) if words.has_fused_tokens else vote
 
 
 def vote_from_tokens(
     words: Words, token_heads: np.ndarray, labels: Sequence[str], probs: np.ndarray
 ) -> Vote:
     """Open boundaries are settled by these heads; an arc that leaves its sentence is dropped."""
-    word_of_token = np.full(len(token_heads) + 1, NO_HEAD)
-    word_of_token[words.tokens] = np.arange(len(words))
+    word_of_token = np.append(words.shown, NO_HEAD)
     heads = token_heads[words.tokens]
     # A word that hangs on whitespace takes that token's place.
     for word in np.flatnonzero((heads >= 0) & (word_of_token[heads] < 0)).tolist():
@@ -85,13 +81,15 @@ def vote_from_tokens(
         words.decide_sentences(_unspanned(head_words))
     starts = words.sentence_starts
     is_inside = (head_words >= 0) & (starts[head_words] == starts)
-    is_root = heads == words.tokens
+    is_root = head_words == np.arange(len(words))
     local = np.where(is_root, 0, np.where(is_inside, head_words - starts + 1, NO_HEAD))
     names = [labels[token] or "_" for token in words.tokens.tolist()]
     names = [
         ROOT_LABEL if root or name == DOC_ROOT_LABEL else name
         for root, name in zip(is_root.tolist(), names, strict=True)
     ]
+    for word in np.flatnonzero((heads == words.tokens) & ~is_root).tolist():
+        names[word] = FALLBACK_LABEL  # the root token's other words hang on the one that it shows
     return Vote.from_tree(
         local.tolist(), names, (probs[words.tokens] * (local != NO_HEAD)).tolist()
     )
@@ -99,38 +97,31 @@ def vote_from_tokens(
 
 def _unspanned(head_words: np.ndarray) -> np.ndarray:
     """Whether no arc joins the words before each word with the rest."""
-    own = np.arange(len(head_words))
-    other = np.where(head_words >= 0, head_words, np.maximum(own - 1, 0))
-    reach = np.zeros(len(own) + 1, int)
-    np.add.at(reach, np.minimum(own, other) + 1, 1)
-    np.add.at(reach, np.maximum(own, other) + 1, -1)
+    places = np.arange(len(head_words))
+    other = np.where(head_words >= 0, head_words, np.maximum(places - 1, 0))
+    reach = np.zeros(len(places) + 1, int)
+    np.add.at(reach, np.minimum(places, other) + 1, 1)
+    np.add.at(reach, np.maximum(places, other) + 1, -1)
     return reach.cumsum()[:-1] == 0
 
 
 def _for_all_tokens(
-    words: Words, heads: np.ndarray, offsets: np.ndarray, labels: np.ndarray, fallback: int
+    words: Words, offsets: np.ndarray, labels: np.ndarray, fallback: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Whitespace hangs on the word before it in its sentence, or else on the one after."""
-    own = np.arange(words.token_offsets[-1])
+    tokens = np.arange(words.token_offsets[-1])
     is_start = words.token_starts == START
     sentence = np.append(is_start.cumsum(), 0)
     padded = np.append(words.tokens, -1)  # both ends lead to sentence 0, which no token is in
-    following = words.tokens.searchsorted(own)
+    following = words.tokens.searchsorted(tokens)
     before, after = padded[following - 1], padded[following]
     target = np.select(
-        [sentence[before] == sentence[own], sentence[after] == sentence[own]],
+        [sentence[before] == sentence[tokens], sentence[after] == sentence[tokens]],
         [before, after],
-        np.flatnonzero(is_start)[sentence[own] - 1],
+        np.flatnonzero(is_start)[sentence[tokens] - 1],
     )
-    all_offsets, all_labels = target - own, fallback + (target == own)
-    shown = np.arange(len(words))
-    if words.has_fused_tokens:
-        # A fused token shows the arc of its highest word, which cannot close a cycle.
-        sentences = np.split(heads, words.lengths.cumsum()[:-1])
-        depth = np.concatenate([depths(sentence_heads.tolist()) for sentence_heads in sentences])
-        shown = np.lexsort((depth, words.tokens))[np.unique(words.tokens, return_index=True)[1]]
-    all_offsets[words.tokens[shown]], all_labels[words.tokens[shown]] = (
-        offsets[shown],
-        labels[shown],
-    )
+    all_offsets, all_labels = target - tokens, fallback + (target == tokens)
+    shown = words.shown
+    has_word = shown >= 0
+    all_offsets[has_word], all_labels[has_word] = offsets[shown[has_word]], labels[shown[has_word]]
     return all_offsets, all_labels

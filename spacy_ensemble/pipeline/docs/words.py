@@ -2,19 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise, repeat
-from typing import Any
+from itertools import accumulate, compress, pairwise, repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
 from spacy.attrs import IDX, IS_SPACE, LENGTH, ORTH, SENT_START, SPACY
 from spacy.strings import hash_string
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Token
+from spacy.vocab import Vocab
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.models.word_features import WordTypes
 from spacy_ensemble.numbering import numbered
-from spacy_ensemble.pipeline.docs.keys import EXTENSION, FUSED_WORDS, UD_FORMS
+from spacy_ensemble.pipeline.docs.keys import (
+    CONTINUES_TOKEN,
+    DEPENDENTS,
+    EXTENSION,
+    FUSED_WORDS,
+    SHOWN,
+    UD_FORMS,
+)
+from spacy_ensemble.pipeline.docs.values import fetch_values, store_values
+from spacy_ensemble.text.layout import PARAGRAPH, gap_of
 from spacy_ensemble.text.sentences import INSIDE, START, UNDECIDED
 from spacy_ensemble.text.windows import mix
 from spacy_ensemble.treebank import MAX_SENTENCE_WORDS
@@ -26,17 +36,26 @@ _ORTH, _IS_SPACE, _SENT_START, _IDX, _LENGTH, _SPACY = range(len(_ATTRIBUTES))
 _latest_types: tuple[bytes | None, Any, Any] = (None, None, None)
 
 
+class Details(NamedTuple):
+    """What a token cannot show of its words. `values` lives in the Doc; see `keys`."""
+
+    values: dict[str, Any]
+    first: int
+    size: int
+
+
 class Words:
     """Tokens and words are both numbered through the whole batch.
 
-    A whitespace token holds no word. A fused token, such as Portuguese "à", holds several.
+    A whitespace token holds no word. A fused token, such as French "du", holds several.
     """
 
     def __init__(self, docs: Sequence[Doc]) -> None:
         self.docs = docs
         self.token_offsets = np.array([0, *accumulate(map(len, docs))])
         self._table = self.read_tokens(_ATTRIBUTES).view(np.int64)
-        self._ud_forms = self._find_ud_forms()
+        self._entries = self._find_entries()
+        self._ud_forms = self._entries[UD_FORMS]
         words_in_token = 1 - self._table[:, _IS_SPACE]
         for token, forms in self._ud_forms.items():
             words_in_token[token] = len(forms)
@@ -45,6 +64,8 @@ class Words:
         self.offsets = self.tokens.searchsorted(self.token_offsets)  # of each Doc's words
         self.token_starts = self._table[:, _SENT_START].copy()
         self._divide()
+        self.details: dict[int, Details] = {}  # by token
+        self._open({*self._entries[FUSED_WORDS], *self._ud_forms})
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -61,13 +82,17 @@ class Words:
         keys = self._table[self.tokens, _ORTH].view(np.uint64)
         spelled = {}
         for token, forms in self._ud_forms.items():
-            for word, form in enumerate(forms, int(self.tokens.searchsorted(token))):
+            for word, form in enumerate(forms, self.details[token].first):
                 keys[word] = key = hash_string(form)
                 spelled[key] = form
         latest = _latest_types
         if latest[0] != keys.tobytes():
             distinct, type_ids = numbered(keys.tolist())
-            latest = _latest_types = keys.tobytes(), self._spell(distinct, spelled), type_ids
+            latest = _latest_types = (
+                keys.tobytes(),
+                WordTypes(self.strings(distinct, spelled)),
+                type_ids,
+            )
         return latest[1:]
 
     @cached_property
@@ -90,6 +115,50 @@ class Words:
         return (self._table[:, _SPACY] | before_whitespace)[self.tokens] > 0
 
     @property
+    def gaps(self) -> np.ndarray:
+        """The kind of whitespace after each word, as in `text.layout`. Docs end in a PARAGRAPH."""
+        gaps = self._table[self.tokens, _SPACY]
+        gaps[:-1] *= self.tokens[1:] > self.tokens[:-1]
+        if not self.is_plain:
+            blanks = np.flatnonzero(self.shown < 0)
+            texts = self.strings(self._table[blanks, _ORTH].view(np.uint64).tolist())
+            after: dict[int, str] = {}
+            for word, text in zip(self.tokens.searchsorted(blanks).tolist(), texts, strict=True):
+                after[word - 1] = after.get(word - 1, "")[-100:] + text
+            gaps[list(after)] = list(map(gap_of, after.values()))
+        gaps[self.offsets[1:] - 1] = PARAGRAPH
+        return gaps
+
+    @property
+    def shown(self) -> np.ndarray:
+        """For each token, the word whose tags and arc it has; -1 for whitespace."""
+        shown = np.full(len(self._table), -1)
+        shown[self.tokens] = np.arange(len(self))
+        for token, (values, first, _) in self.details.items():
+            shown[token] = first + values.get(SHOWN, 0)
+        return shown
+
+    @property
+    def continues_token(self) -> np.ndarray:
+        """Whether each word is in the same multiword token as the one before it."""
+        is_marked = np.zeros(len(self._table), bool)
+        is_marked[list(self._entries[CONTINUES_TOKEN])] = True
+        continues = is_marked[self.tokens]
+        continues[1:] &= ~self.spaces[:-1]
+        continues[1:] |= self.tokens[1:] == self.tokens[:-1]
+        return continues & (self.starts != START)
+
+    @cached_property
+    def spans(self) -> tuple[list[int], list[int]]:
+        """Where each word's token starts and ends in the text of its Doc."""
+        starts = self._table[self.tokens, _IDX]
+        return starts.tolist(), (starts + self._table[self.tokens, _LENGTH]).tolist()
+
+    @cached_property
+    def vocabs(self) -> set[Vocab]:
+        return {doc.vocab for doc in self.docs}
+
+    @property
     def doc_of_word(self) -> np.ndarray:
         return np.arange(len(self.docs)).repeat(self.offsets[1:] - self.offsets[:-1])
 
@@ -105,6 +174,20 @@ class Words:
     def by_doc(self) -> Iterator[tuple[Doc, slice]]:
         offsets = self.offsets.tolist()
         return zip(self.docs, map(slice, offsets, offsets[1:]), strict=True)
+
+    def token(self, number: int) -> Token:
+        doc = self._doc_of_token(number)
+        return self.docs[doc][number - int(self.token_offsets[doc])]
+
+    def strings(self, keys: Sequence[int], known: dict[int, str] | None = None) -> list[str]:
+        """The strings with these hashes, from the Docs' string stores or from `known`."""
+        if not keys:
+            return []
+        strings, *others = (vocab.strings for vocab in self.vocabs)
+        found = known or {}
+        for other in others:
+            found = found | {key: other[key] for key in keys if key in other}
+        return [found.get(key) or strings[key] for key in keys]
 
     def read_tokens(self, attributes: list[int]) -> np.ndarray:
         tables = [doc.to_array(attributes) for doc in self.docs]
@@ -140,62 +223,85 @@ class Words:
 
     def keys(self, name: str) -> list[tuple]:
         """Where each word's token keeps the value of an extension; see `keys.key_of`."""
-        starts = self._table[self.tokens, _IDX]
-        ends = starts + self._table[self.tokens, _LENGTH]
-        return list(zip(repeat(EXTENSION), repeat(name), starts.tolist(), ends.tolist()))
+        return list(zip(repeat(EXTENSION), repeat(name), *self.spans))
 
     def set_extension(self, name: str, values: Sequence[Any]) -> None:
-        keys = self.keys(name)
-        for doc, own in self.by_doc():
-            doc.user_data.update(zip(keys[own], values[own], strict=True))
-        self.keep_fused(name, values)
+        self.keep_details(name, values)
+        if self.has_fused_tokens:
+            values = list(map(values.__getitem__, self.shown[self.tokens].tolist()))
+        starts, ends = self.spans
+        for doc, part in self.by_doc():
+            store_values(doc, name, starts[part], ends[part], values[part])
 
     def get_extension(self, name: str) -> list[Any]:
-        keys = self.keys(name)
-        values = [doc.user_data.get(key) for doc, own in self.by_doc() for key in keys[own]]
-        return self.with_fused(name, values)
-
-    def keep_fused(self, name: str, values: Sequence[Any]) -> None:
-        """A fused token shows one value, so those of all its words are kept beside it."""
-        for doc, key, own in self._fused_tokens():
-            doc.user_data[key] = {**doc.user_data.get(key, {}), name: list(values[own])}
-
-    def with_fused(self, name: str, values: list[Any]) -> list[Any]:
-        for doc, key, own in self._fused_tokens():
-            values[own] = doc.user_data.get(key, {}).get(name, values[own])
+        starts, ends = self.spans
+        values: list[Any] = []
+        for doc, part in self.by_doc():
+            values += fetch_values(doc, name, starts[part], ends[part])
+        for details, first, size in self.details.values():
+            for word, value in enumerate(details.get(name, ())):
+                if size > 1 and word != details.get(SHOWN):
+                    values[first + word] = value
         return values
 
-    def _spell(self, keys: list[int], known: dict[int, str]) -> WordTypes:
-        strings, *others = {doc.vocab.strings for doc in self.docs}
-        for other in others:
-            known |= {key: other[key] for key in keys if key in other}
-        return WordTypes([known.get(key) or strings[key] for key in keys])
+    def open_details(self, words: np.ndarray) -> None:
+        """Give the tokens of these words details."""
+        self._open(set(self.tokens[words].tolist()) - set(self.details))
 
-    def _fused_tokens(self) -> Iterator[tuple[Doc, tuple, slice]]:
-        if self.has_fused_tokens:
-            keys, doc_of_word = self.keys(FUSED_WORDS), self.doc_of_word
-            for token, forms in self._ud_forms.items():
-                if len(forms) > 1:
-                    first = int(self.tokens.searchsorted(token))
-                    yield (
-                        self.docs[doc_of_word[first]],
-                        keys[first],
-                        slice(first, first + len(forms)),
-                    )
+    def keep_details(self, name: str, values: Sequence[Any]) -> None:
+        """Of a value for each word, keep those of the tokens that have details."""
+        for details, first, size in self.details.values():
+            details[name] = list(values[first : first + size])
 
-    def _find_ud_forms(self) -> dict[int, Sequence[str]]:
-        found = {}
-        for number, doc in enumerate(self.docs):
-            for key in doc.user_data:
-                if type(key) is not tuple or UD_FORMS not in key or key[2] < 0:
-                    continue
-                span = doc.char_span(key[2], key[3])
-                if span is not None and len(span) == 1:
-                    found[int(self.token_offsets[number]) + span.start] = doc.user_data[key]
+    def _open(self, tokens: set[int]) -> None:
+        if not tokens:
+            return
+        ordered = np.array(sorted(tokens))
+        firsts, ends = self.tokens.searchsorted([ordered, ordered + 1]).tolist()
+        docs = self._doc_of_token(ordered).tolist()
+        places = self._table[ordered][:, [_IDX, _LENGTH]].tolist()
+        for token, first, end, doc, (start, length) in zip(
+            ordered.tolist(), firsts, ends, docs, places, strict=True
+        ):
+            data, key = self.docs[doc].user_data, (EXTENSION, FUSED_WORDS, start, start + length)
+            if key not in data or not _fits(data[key], end - first):
+                data[key] = {SHOWN: 0}
+            if end > first:
+                self.details[token] = Details(data[key], first, end - first)
+
+    def _doc_of_token(self, tokens: Any) -> Any:
+        return self.token_offsets.searchsorted(tokens, side="right") - 1
+
+    def _find_entries(self) -> dict[str, dict[int, Any]]:
+        """What few tokens have in the user data, by name and token. Stale entries are left out."""
+        found: dict[str, dict[int, Any]] = {UD_FORMS: {}, FUSED_WORDS: {}, CONTINUES_TOKEN: {}}
+        keys = [
+            (number, key)
+            for number, doc in enumerate(self.docs)
+            for key in doc.user_data
+            if type(key) is tuple and len(key) == 4 and key[1] in found and key[3]
+        ]
+        if not (keys and len(self._table)):
+            return found
+        docs, starts, ends = np.array([(number, key[2], key[3]) for number, key in keys]).T
+        places = (self._doc_of_token(np.arange(len(self._table))) << 32) + self._table[:, _IDX]
+        wanted = (docs << 32) + starts
+        tokens = places.searchsorted(wanted).clip(max=len(places) - 1)
+        fits = (places[tokens] == wanted) & (self._table[tokens, _LENGTH] == ends - starts)
+        for (number, key), token in compress(
+            zip(keys, tokens.tolist(), strict=True), fits.tolist()
+        ):
+            found[key[1]][token] = self.docs[number].user_data[key]
         return found
 
     def _divide(self) -> None:
         self.starts, self.lengths = _divide(self.token_starts, self.token_offsets, self.tokens)
+
+
+def _fits(details: dict[str, Any], size: int) -> bool:
+    """They may be of other words, if a Doc's forms were set anew."""
+    lists = (values for name, values in details.items() if name not in (SHOWN, DEPENDENTS))
+    return len(next(lists, range(size))) == size
 
 
 @njit(cache=True)

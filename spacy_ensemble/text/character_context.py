@@ -1,0 +1,116 @@
+"""Describes each character by the text around it, and by the known words that meet there."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from spacy_ensemble.text.characters import (
+    CHAR,
+    DIGIT,
+    FAMILY,
+    KIND,
+    SPACE,
+)
+from spacy_ensemble.text.hash_index import HashIndex, find_slot
+from spacy_ensemble.text.reading import PARAGRAPH_MARK
+from spacy_ensemble.text.windows import mix
+from spacy_ensemble.text.word_attributes import describe_words
+from spacy_ensemble.text.word_list import WordList
+
+# A chunk lies between spaces, and a run is letters and digits or else punctuation. "Before" and
+# "after" hash them up to this character and from it on, and `previous` and `next` are chunks.
+# `ending`, `starting` and `across` are the lengths of the longest known words that lie so, and
+# the tags are theirs. `head` and `rest` are the tags of the run's two parts, and `whole` its own.
+ATTRIBUTES = tuple(
+    """char kind family chunk_before chunk_after run_before run_after previous next url
+    ending starting across ending_tag starting_tag head rest whole""".split()
+)
+_CHUNK_BEFORE, _CHUNK_AFTER, _RUN_BEFORE, _RUN_AFTER, _PREVIOUS, _NEXT, _URL = range(3, 10)
+_ENDING, _STARTING, _ACROSS, _ENDING_TAG, _STARTING_TAG, _HEAD, _REST, _WHOLE = range(10, 18)
+_LONGEST_MATCH, _LONGEST_TOLD = 20, 5
+_PARAGRAPH, _AT, _SLASH, _COLON, _STOP = map(ord, PARAGRAPH_MARK + "@/:.")
+
+
+@dataclass(frozen=True)
+class KnownWords:
+    """A word list that compiled code can search."""
+
+    index: HashIndex
+    tags: np.ndarray  # of each row of the index; 0 if the word is not known after all
+
+    @classmethod
+    def of(cls, known: WordList) -> "KnownWords":
+        hashes = describe_words(list(known.rows), WordList())[1:, 0].astype(np.uint64)
+        return cls(HashIndex((hashes << 32 | hashes).view(np.int64)), known.traits[:, 0].copy())
+
+    def describe(self, characters: np.ndarray) -> np.ndarray:
+        """`[characters, ATTRIBUTES]`. Whitespace has only 0, like what lies beyond the ends."""
+        items = np.zeros((len(characters), len(ATTRIBUTES)), np.uint32)
+        _hash_chunks(characters, items)
+        _match_words(items, self.index.slots, self.tags)
+        return items
+
+
+@njit(cache=True)
+def _hash_chunks(characters: np.ndarray, items: np.ndarray) -> None:
+    start = previous_start = previous_end = 0
+    previous = zero = np.uint64(0)
+    while start < len(characters):
+        end, chunk, run, was_letter = start, zero, zero, True
+        while end < len(characters) and characters[end, KIND] != SPACE:
+            letter, is_letter = characters[end, CHAR], characters[end, KIND] <= DIGIT
+            items[end, CHAR], items[end, KIND] = letter, characters[end, KIND]
+            items[end, FAMILY] = characters[end, FAMILY]
+            items[end, _CHUNK_BEFORE], items[end, _RUN_BEFORE] = chunk, run
+            chunk, run = mix(chunk, letter), mix(run if is_letter == was_letter else zero, letter)
+            end, was_letter = end + 1, is_letter
+        chunk, run, was_letter, url = zero, zero, True, 0
+        for index in range(end - 1, start - 1, -1):
+            letter, is_letter = items[index, CHAR], items[index, KIND] <= DIGIT
+            chunk, run = mix(chunk, letter), mix(run if is_letter == was_letter else zero, letter)
+            items[index, _CHUNK_AFTER], items[index, _RUN_AFTER], was_letter = chunk, run, is_letter
+            if start < index < end - 1:
+                if letter == _AT or (letter == _SLASH and items[index - 1, CHAR] == _COLON):
+                    url = 2
+                elif letter == _STOP and not url:
+                    url = int(items[index - 1, KIND] < DIGIT and items[index + 1, KIND] < DIGIT)
+        for index in range(start, end):
+            items[index, _URL], items[index, _PREVIOUS] = url, previous
+        if end > start:
+            for index in range(previous_start, previous_end):
+                items[index, _NEXT] = chunk
+            previous, previous_start, previous_end = chunk, start, end
+        if end < len(characters) and characters[end, CHAR] == _PARAGRAPH:
+            previous, previous_start = zero, previous_end
+        start = end + 1
+
+
+@njit(cache=True)
+def _match_words(items: np.ndarray, slots: np.ndarray, tags: np.ndarray) -> None:
+    for start in range(len(items)):
+        opens_run = start == 0 or not 0 < items[start - 1, KIND] <= DIGIT
+        key = np.uint64(0)
+        for end in range(start + 1, len(items) + 1):
+            if not items[end - 1, KIND] or end - start > _LONGEST_MATCH:
+                break
+            key = mix(key, items[end - 1, CHAR])
+            half = np.int64(key & np.uint64(0xFFFFFFFF))
+            tag = tags[slots[find_slot(slots, half << 32 | half), 1]]
+            if not tag:
+                continue
+            size = end - start if end - start < _LONGEST_TOLD else _LONGEST_TOLD
+            closes_run = end == len(items) or not 0 < items[end, KIND] <= DIGIT
+            items[start, _STARTING], items[start, _STARTING_TAG] = size, tag
+            if closes_run:
+                items[start, _REST] = tag
+            if end < len(items) and items[end, KIND]:
+                if not items[end, _ENDING]:
+                    items[end, _ENDING], items[end, _ENDING_TAG] = size, tag
+                if opens_run:
+                    items[end, _HEAD] = tag
+            for index in range(start + 1, end):
+                if size > items[index, _ACROSS]:
+                    items[index, _ACROSS] = size
+                if opens_run and closes_run:
+                    items[index, _WHOLE] = tag

@@ -1,0 +1,42 @@
+"""A table from hashes to rows that compiled code can read."""
+
+import numpy as np
+from numba import njit
+
+UNKNOWN = 0
+
+
+class HashIndex:
+    """Numbers the given 64-bit hashes from 1. All others are `UNKNOWN`."""
+
+    def __init__(self, hashes: np.ndarray) -> None:
+        self.size = len(hashes) + 1
+        # Each slot has the upper half of a hash, and its row.
+        self.slots = np.zeros((1 << (3 * len(hashes) + 1).bit_length(), 2), np.int32)
+        _fill_slots(np.array(hashes, np.int64), self.slots)
+
+    def rows(self, hashes: np.ndarray) -> np.ndarray:
+        rows = np.empty(len(hashes), np.int64)
+        _look_up(self.slots, hashes, rows)
+        return rows
+
+
+@njit(cache=True)
+def find_slot(slots: np.ndarray, key: int) -> int:
+    slot = (key ^ (key >> 20)) & (len(slots) - 1)
+    while slots[slot, 1] != UNKNOWN and slots[slot, 0] != key >> 32:
+        slot = (slot + 1) & (len(slots) - 1)
+    return slot
+
+
+@njit(cache=True)
+def _fill_slots(hashes: np.ndarray, slots: np.ndarray) -> None:
+    for row in range(len(hashes)):
+        slot = find_slot(slots, hashes[row])
+        slots[slot, 0], slots[slot, 1] = hashes[row] >> 32, row + 1
+
+
+@njit(cache=True)
+def _look_up(slots: np.ndarray, hashes: np.ndarray, rows: np.ndarray) -> None:
+    for index in range(len(hashes)):
+        rows[index] = slots[find_slot(slots, hashes[index]), 1]

@@ -1,0 +1,87 @@
+"""Lemmas that a word could have, by the edits that lead from the treebank's forms to theirs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from os.path import commonprefix
+from typing import NamedTuple
+
+_LONGEST_FRONT, _LONGEST_ENDING = 4, 24
+_LEAST_FRONTS = 8  # words that must lose a prefix, before it is tried on others
+_MANY_ENDINGS = 60  # with more than these, a part of speech strings its suffixes together
+_MOST_JOINTS = 6
+
+
+class Edit(NamedTuple):
+    front: str  # these two are taken off
+    ending: str
+    addition: str
+
+    @classmethod
+    def between(cls, form: str, lemma: str) -> "Edit":
+        front, shared = 0, len(commonprefix([form, lemma]))
+        for start in range(1, _LONGEST_FRONT + 1) if shared < 3 else ():
+            if (size := len(commonprefix([form[start:], lemma]))) > max(shared, 2):
+                front, shared = start, size
+        return cls(form[:front], form[front + shared :], lemma[shared:])
+
+
+@dataclass(frozen=True)
+class EditTables:
+    """All in lower case. Each count is of distinct forms."""
+
+    lemmas: dict[str, dict[str, int]] = field(default_factory=dict)  # by part of speech
+    endings: dict[str, dict[str, dict[str, int]]] = field(default_factory=dict)  # then additions
+    fronts: dict[str, list[str]] = field(default_factory=dict)
+    joints: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # additions, by the first letter lost
+
+    @classmethod
+    def learn(cls, words: Iterable[tuple[str, str, str]]) -> "EditTables":
+        """From distinct triples of form, part of speech and lemma."""
+        lemmas: dict[str, Counter[str]] = defaultdict(Counter)
+        endings: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+        fronts: dict[str, Counter[str]] = defaultdict(Counter)
+        joints: dict[str, Counter[str]] = defaultdict(Counter)
+        for form, upos, lemma in words:
+            front, ending, addition = Edit.between(form, lemma)
+            lemmas[lemma][upos] += 1
+            endings[upos][ending][addition] += 1
+            fronts[upos][front] += bool(front)
+            joints[ending[:1]][addition] += bool(addition)
+        return cls(
+            {lemma: dict(counts) for lemma, counts in lemmas.items()},
+            {upos: {e: dict(c) for e, c in table.items()} for upos, table in endings.items()},
+            {upos: _commonest(counts, _LEAST_FRONTS) for upos, counts in fronts.items()},
+            {letter: _commonest(counts, 2) for letter, counts in joints.items()},
+        )
+
+    def edits(self, form: str, upos: str) -> Iterator[tuple[str, Edit, int]]:
+        """Each possible lemma, with its edit and the number of words that have shown that."""
+        endings, lemmas = self.endings.get(upos, {}), self.lemmas
+        cuts_anywhere = upos in self._agglutinating
+        for front in ["", *filter(form.startswith, self.fronts.get(upos, ()))]:
+            for cut in range(len(form), max(len(front), len(form) - _LONGEST_ENDING), -1):
+                stem, ending = form[len(front) : cut], form[cut:]
+                seen = endings.get(ending, {})
+                for addition, count in seen.items():
+                    yield stem + addition, Edit(front, ending, addition), count
+                if "" not in seen and (not ending or cuts_anywhere or (cut > 2 and stem in lemmas)):
+                    yield stem, Edit(front, ending, ""), 0
+                for addition in self.joints.get(ending[:1], ()) if cut > 2 else ():
+                    if addition not in seen and stem + addition in lemmas:
+                        yield stem + addition, Edit(front, ending, addition), 0
+
+    @cached_property
+    def _agglutinating(self) -> set[str]:
+        return {
+            upos
+            for upos, endings in self.endings.items()
+            if sum("" in additions for additions in endings.values()) > _MANY_ENDINGS
+        }
+
+
+def _commonest(counts: Counter[str], least: int) -> list[str]:
+    return [text for text, count in counts.most_common(_MOST_JOINTS) if count >= least]

@@ -1,0 +1,103 @@
+"""Stretches that are one token in any language: addresses, dates, abbreviations and the like."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import regex
+
+from spacy_ensemble.text.boundaries import INSIDE, TOKEN
+from spacy_ensemble.text.folding import UNSPACED
+from spacy_ensemble.text.reading import PARAGRAPH_MARK
+
+_WORD = rf"[[\w]--[{UNSPACED}]]"
+_HOST = rf"(?:{_WORD}[{_WORD}-]{{0,62}}+\.){{1,8}}"
+_IN_PATH = rf"[^\s<>\"()\[\]{{}}—–{UNSPACED}\p{{Extended_Pictographic}}]"
+_PATH = rf"(?:{_IN_PATH}|\({_IN_PATH}*+\))+(?<![.,;:!?'*])"
+_PATTERNS = {
+    "email": rf"(?:mailto:)?{_WORD}[{_WORD}.+%-]{{0,63}}+@{_HOST}{_WORD}+",
+    "url": rf"(?i:[a-z]{{2,12}}://|www\.){_PATH}|{_HOST}[a-z]{{2,6}}(?::\d+)?/(?:{_PATH})?",
+    "domain": rf"{_HOST}(?i:com|org|net|edu|gov|info|io)(?!{_WORD})",
+    "handle": rf"@{_WORD}+(?:[.@-]{_WORD}+)*",
+    "hashtag": rf"#(?=\p{{L}}){_WORD}+",
+    "iso_date": r"\d{4}-\d\d-\d\d(?:T[\d:]{4,7}\dZ?)?(?!\w|-\d)",
+    "date": r"(?:\d\d?[./-]\d\d?[./-]\d\d(?:\d\d)?|\d{4}[./]\d\d?[./]\d\d?)(?!\w|[./-]\d)",
+    "time": r"\d\d?:\d\d(?::\d\d)?(?![\w:])",
+    "emoticon": r"[:;]-?[()DPp](?!\S)",
+    "abbreviation": rf"\p{{L}}[{_WORD}.-]{{0,20}}\.(?!\w|\.|$|{PARAGRAPH_MARK})",
+}
+_IN_CHUNK = regex.compile(
+    rf"(?<!{_WORD})(?:{'|'.join(f'(?P<{name}>{rule})' for name, rule in _PATTERNS.items())})",
+    regex.V1,
+)
+_FIND_CHUNKS = re.compile(r"(?<!\S)[^\s.@#:;\d]*+[.@#:;\d]\S*+").finditer  # where rules may apply
+_INITIALS = regex.compile(r"(?:\p{L}\.-?){2,}|\p{Lu}\.(?= \p{Lu}\p{Ll}| \p{Lu}\.)")
+_GROUPED = re.compile(r"(?<![\w.,:/-])(?<!\d )[1-9]\d{0,2}(?: \d{3})++(?:[.,]\d+)?(?!\w| \d)")
+_TITLES = "Dr. Prof. Mr. Mrs. Ms. St. Jr. Sr.".split()
+ABBREVIATIONS = frozenset([*_TITLES, *map(str.lower, _TITLES), "cf.", "vs."])
+
+GROUPED_NUMBER = "grouped_number"  # 12 500, which holds only if the treebank has such words
+USUAL_RULES = frozenset([*_PATTERNS, "initials"])
+_FALLIBLE = ("initials", "emoticon")  # a model that has seen many of these does better
+_FEW, _MANY = 4, 20
+_LEAST_AGREEMENT = 0.7
+
+
+@dataclass(frozen=True)
+class Rules:
+    names: frozenset[str] = USUAL_RULES
+    abbreviations: frozenset[str] = ABBREVIATIONS
+
+    @classmethod
+    def learn(
+        cls, text: str, marks: np.ndarray, abbreviations: Iterable[str], known: Iterable[str]
+    ) -> "Rules":
+        """The rules that a treebank does not contradict. `marks` has its boundaries in `text`."""
+        listed = cls.with_abbreviations(abbreviations).abbreviations
+        # French "sept." is a month, or the number seven at the end of a sentence.
+        words = set(known)
+        doubtful = {entry for entry in listed - ABBREVIATIONS if entry[:-1].lower() in words}
+        found: Counter[str] = Counter()
+        agreed: Counter[str] = Counter()
+        shown_whole, shown_cut = set(), set()
+        for name, start, end in cls(USUAL_RULES | {GROUPED_NUMBER}, listed)._spans(text):
+            is_whole = not marks[start + 1 : end].any()
+            (shown_whole if is_whole else shown_cut).add(text[start:end])
+            found[name] += is_whole or text[start:end] not in doubtful
+            agreed[name] += is_whole
+        names = {
+            name
+            for name in USUAL_RULES
+            if found[name] < _FEW or agreed[name] >= _LEAST_AGREEMENT * found[name]
+            if found[name] < _MANY or name not in _FALLIBLE
+        }
+        if 2 * agreed[GROUPED_NUMBER] > found[GROUPED_NUMBER]:
+            names.add(GROUPED_NUMBER)
+        return cls(frozenset(names), listed - shown_cut - (doubtful - shown_whole))
+
+    @classmethod
+    def with_abbreviations(cls, abbreviations: Iterable[str]) -> "Rules":
+        listed = {entry for entry in abbreviations if len(entry) > 2 or entry.isupper()}
+        listed |= ABBREVIATIONS
+        return cls(USUAL_RULES, frozenset(listed | set(map(str.upper, listed))))
+
+    def apply(self, text: str, marks: np.ndarray) -> None:
+        """Set the marks of the folded text, which has one more of them than characters."""
+        for name, start, end in self._spans(text):
+            marks[start], marks[start + 1 : end] = TOKEN, INSIDE
+            if name != GROUPED_NUMBER and not text.startswith(("'", "-"), end):
+                marks[end] = TOKEN
+
+    def _spans(self, text: str) -> Iterator[tuple[str, int, int]]:
+        for chunk in _FIND_CHUNKS(text):
+            for match in _IN_CHUNK.finditer(text, chunk.start(), chunk.end() + 1):
+                name, (start, end) = match.lastgroup, match.span()
+                if name == "abbreviation" and match[0] not in self.abbreviations:
+                    initials = _INITIALS.match(text, start)
+                    name = "initials" if initials and initials.end() == end else None
+                if name in self.names:
+                    yield name, start, end
+        if GROUPED_NUMBER in self.names:
+            yield from ((GROUPED_NUMBER, *match.span()) for match in _GROUPED.finditer(text))

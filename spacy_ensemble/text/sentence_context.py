@@ -1,0 +1,147 @@
+"""Describes each word by its place among the stops, quotes and verbs of its paragraph."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import regex
+from numba import njit
+
+from spacy_ensemble.text.folding import UNSPACED
+from spacy_ensemble.text.layout import LINE, NO_GAP, PARAGRAPH
+from spacy_ensemble.text.word_attributes import WORD_ATTRIBUTES
+from spacy_ensemble.text.word_list import tag_number
+
+# Roles. A word has one of the first four, by its case.
+UNCASED, LOWER_CASE, CAPITALISED, CAPITALS, STOP, PAUSE, OPENING, CLOSING, QUOTE = range(1, 10)
+OPENING_QUOTE, CLOSING_QUOTE = 10, 11  # as far as a quote's shape tells; languages differ
+_ROLES = {
+    STOP: regex.compile(r"[\p{STerm}…]+"),
+    PAUSE: regex.compile(r"\p{Term}"),
+    OPENING_QUOTE: regex.compile(r"[\p{Pi}„‚]"),
+    CLOSING_QUOTE: regex.compile(r"\p{Pf}"),
+    OPENING: regex.compile(r"[\p{Ps}¿¡]|``"),
+    CLOSING: regex.compile(r"\p{Pe}|''"),
+    QUOTE: regex.compile(r"[\"'＂]"),
+}
+_UNSPACED = regex.compile(f"[{UNSPACED}]")
+
+# `closed`: the closing marks after the word. `since` and `until`: the distance to a stop or the
+# paragraph's edge, and whether a verb lies between. `clause`: the same, counting commas too.
+_CONTEXT = "space role closed since until clause_before clause_after head tail depth style".split()
+ATTRIBUTES = (*WORD_ATTRIBUTES, *_CONTEXT)
+_SPACE, _ROLE, _CLOSED, _SINCE, _UNTIL, _CLAUSE_BEFORE, _CLAUSE_AFTER, _HEAD, _TAIL, _DEPTH = range(
+    len(WORD_ATTRIBUTES), len(ATTRIBUTES) - 1
+)
+_STYLE, _WORD, _TAG = (ATTRIBUTES.index(name) for name in ("style", "word", "tag"))
+_VERBS = tuple(tag_number(tag + kind) for tag in ("VERB", "AUX") for kind in ("", "VerbForm=Fin"))
+_STEPS = np.array([0, 1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 6, 6, 6, 6, 7])
+_MARGIN = 3  # empty items between paragraphs, as far as a template reaches
+
+
+@lru_cache(maxsize=4096)
+def _role_of_marks(form: str) -> int:
+    return next((role for role, pattern in _ROLES.items() if pattern.fullmatch(form)), UNCASED)
+
+
+def role_of(form: str) -> int:
+    if form.islower():
+        return LOWER_CASE
+    if form.isupper():
+        return CAPITALS
+    if form.lower() != form:
+        return CAPITALISED
+    return UNCASED if form.isalnum() or len(form) > 8 else _role_of_marks(form)
+
+
+@dataclass(frozen=True)
+class Context:
+    """Closing marks belong to the word before them, and have no item."""
+
+    items: np.ndarray
+    positions: np.ndarray  # each word's item, or -1
+
+    @classmethod
+    def of(cls, words: np.ndarray, roles: np.ndarray, gaps: np.ndarray) -> "Context":
+        """`words` has the WORD_ATTRIBUTES of each word."""
+        size = len(words) + _MARGIN * (np.count_nonzero(gaps == PARAGRAPH) + 1)
+        items, positions = np.zeros((size, len(ATTRIBUTES)), np.uint32), np.full(len(words), -1)
+        _place(words, roles, gaps, items, positions)
+        _measure(items, 1, _SINCE, _CLAUSE_BEFORE, _HEAD)
+        _measure(items, -1, _UNTIL, _CLAUSE_AFTER, _TAIL)
+        return cls(items, positions)
+
+    def role_at(self, offset: int) -> np.ndarray:
+        """For each word that has an item, the role of the item at that distance."""
+        return self.items[self.positions[self.positions >= 0] + offset, _ROLE]
+
+
+def without_wraps(forms: Sequence[str], gaps: np.ndarray) -> np.ndarray:
+    """The gaps, where a line break next to a script without spaces is none."""
+    gaps = gaps.copy()
+    for word in np.flatnonzero(gaps[:-1] == LINE).tolist():
+        edges = forms[word][-1] + forms[word + 1][0]
+        is_hyphen = edges[0] == "-" and edges[1].isalpha() and not gaps[word - 1]
+        if is_hyphen or (not edges.isascii() and _UNSPACED.search(edges)):
+            gaps[word] = NO_GAP
+    return gaps
+
+
+@njit(cache=True)
+def _place(
+    words: np.ndarray, roles: np.ndarray, gaps: np.ndarray, items: np.ndarray, positions: np.ndarray
+) -> None:
+    item, depth, style, is_quoted = 0, 0, 0, False
+    for word in range(len(words)):
+        role, before = roles[word], gaps[word - 1] if word else PARAGRAPH
+        if before == PARAGRAPH:
+            item, depth, style, is_quoted = item + _MARGIN, 0, 0, False
+        if role >= QUOTE:
+            if (before == NO_GAP) != (gaps[word] == NO_GAP) and gaps[word] != PARAGRAPH:
+                is_quoted = before != NO_GAP
+            elif gaps[word] == PARAGRAPH or role != QUOTE:
+                is_quoted = role == OPENING_QUOTE and gaps[word] != PARAGRAPH
+            else:
+                is_quoted = not is_quoted
+            role = OPENING if is_quoted else CLOSING
+        elif role in (OPENING, CLOSING):
+            depth = 1 if role == OPENING else 0
+        if role == CLOSING and before != PARAGRAPH:
+            items[item - 1, _CLOSED] = words[word, _WORD]
+        else:
+            for attribute in range(words.shape[1]):
+                items[item, attribute] = words[word, attribute]
+            items[item, _ROLE], items[item, _STYLE] = role, style
+            items[item, _DEPTH] = 2 * depth + is_quoted
+            # How the writer began the last sentence.
+            if items[item - 1, _ROLE] in (0, STOP) and LOWER_CASE <= role <= CAPITALISED:
+                style = role
+            positions[word] = item
+            item += 1
+        items[item - 1, _SPACE] = 1 if gaps[word] == NO_GAP or role == OPENING else 2
+
+
+@njit(cache=True)
+def _measure(items: np.ndarray, step: int, sentence: int, clause: int, edge: int) -> None:
+    """Walks through the items, and notes the stretch from the last stop up to and with each."""
+    size = clause_size = verb = clause_verb = limit = first = 0
+    for count in range(len(items)):
+        item = count if step > 0 else len(items) - 1 - count
+        role, tag = items[item, _ROLE], items[item, _TAG]
+        if role == 0 or (role == STOP and step < 0):
+            size = clause_size = verb = clause_verb = 0
+            limit, first = int(role != 0), int(items[item, _WORD])
+        if role == 0:
+            continue
+        if size == 0 and step > 0:
+            first = int(tag)
+        size, clause_size = min(size + 1, len(_STEPS) - 1), min(clause_size + 1, len(_STEPS) - 1)
+        if tag in _VERBS:
+            verb = clause_verb = 1
+        items[item, sentence] = 4 * _STEPS[size] + 2 * verb + limit
+        items[item, clause], items[item, edge] = 2 * _STEPS[clause_size] + clause_verb, first
+        if role == STOP and step > 0:
+            size, verb, limit = 0, 0, 1
+        if role in (STOP, PAUSE):
+            clause_size = clause_verb = 0

@@ -1,0 +1,125 @@
+"""The treebank's words, with what is typical of each."""
+
+import json
+import re
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from spacy_ensemble.numbering import numbered
+from spacy_ensemble.text.folding import fold
+from spacy_ensemble.text.running_text import RunningText
+from spacy_ensemble.text.windows import deflate
+
+# A word's commonest tag, its second one, and in steps how often it has a capital inside a
+# sentence, starts one and ends one. All are 0 for an unknown word.
+TRAITS = ("tag", "other_tag", "capital", "opener", "closer")
+FOLDS = 10
+_ENDING = 3
+_RARE = 3  # the endings of words this rare stand for unknown words
+_DIGIT = re.compile(r"\d")
+
+
+def list_key(form: str) -> str:
+    """How the list spells a folded form."""
+    lowered = form.lower().replace("i̇", "i")
+    return lowered if lowered.isalpha() else _DIGIT.sub("0", lowered)
+
+
+def tag_number(tag: str) -> int:
+    return zlib.crc32(tag.encode()) % 65_000 + 1
+
+
+@dataclass(frozen=True)
+class WordList:
+    """Row 0 is for unknown words. An entry that starts with a tab is an ending."""
+
+    rows: dict[str, int] = field(default_factory=lambda: {"": 0})
+    traits: np.ndarray = field(default_factory=lambda: np.zeros((1, len(TRAITS)), np.uint16))
+
+    @classmethod
+    def learn(cls, text: RunningText) -> tuple["WordList", list["WordList"]]:
+        """The whole list, and for each fold the list that the other folds give.
+
+        A model that is trained with those meets as many unknown words as it will in use.
+        """
+        forms, type_ids = numbered(text.forms)
+        keys = [list_key(fold(form)) for form in forms]
+        entries, places = numbered(["", *keys, *map(_ending, keys)])
+        words, endings = places[1:].reshape(2, -1)[:, type_ids]
+        tags, tag_ids = numbered(text.tags)
+        is_capital = np.array([form[0].isupper() for form in forms])[type_ids]
+        events = [~text.is_start & is_capital, text.is_start, np.roll(text.is_start, -1)]
+        is_rare = np.bincount(words)[words] <= _RARE
+
+        def counts(kept: np.ndarray) -> np.ndarray:
+            """Of each tag, and then of each event."""
+            table = np.zeros((len(entries), len(tags) + len(events)), np.int32)
+            for rows, chosen in ((words, kept), (endings, kept & is_rare)):
+                np.add.at(table, (rows[chosen], tag_ids[chosen]), 1)
+                for column, event in enumerate(events, len(tags)):
+                    np.add.at(table[:, column], rows[chosen & event], 1)
+            return table
+
+        rows = {entry: row for row, entry in enumerate(entries)}
+        total, folds = counts(np.ones(len(words), bool)), text.folds(FOLDS)
+        parts = [total, *(total - counts(folds == number) for number in range(FOLDS))]
+        whole, *held_out = (cls(rows, _traits(part, tags)) for part in parts)
+        return whole, held_out
+
+    def describe(self, forms: Sequence[str]) -> np.ndarray:
+        """The TRAITS of folded forms. An unknown word gets the tag that its ending suggests."""
+        keys, find = list(map(list_key, forms)), self.rows.get
+        traits = self.traits[[find(key, 0) for key in keys]]
+        unknown = np.flatnonzero(traits[:, 0] == 0).tolist()
+        traits[unknown, 0] = self.traits[[find(_ending(keys[place]), 0) for place in unknown], 0]
+        return traits
+
+    def joined_with(self, other: "WordList") -> "WordList":
+        """Adds the entries that this list lacks."""
+        new = [entry for entry in other.rows if entry not in self.rows]
+        rows = {entry: row for row, entry in enumerate([*self.rows, *new])}
+        return WordList(rows, np.vstack([self.traits, other.traits[[other.rows[e] for e in new]]]))
+
+    @cached_property
+    def words(self) -> list[str]:
+        known = zip(self.rows, self.traits[:, 0].tolist(), strict=True)
+        return [entry for entry, tag in known if tag and entry[0] != "\t"]
+
+    def to_arrays(self, name: str) -> dict[str, np.ndarray]:
+        return {
+            f"{name}.entries": deflate(json.dumps(list(self.rows)).encode()),
+            f"{name}.traits": deflate(self.traits.T.astype("<u2").tobytes()),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, Any], name: str) -> "WordList":
+        entries = json.loads(zlib.decompress(arrays[f"{name}.entries"]))
+        traits = np.frombuffer(zlib.decompress(arrays[f"{name}.traits"]), "<u2")
+        rows = dict(zip(entries, range(len(entries)), strict=True))
+        return cls(rows, traits.reshape(len(TRAITS), -1).T.copy())
+
+
+def _ending(key: str) -> str:
+    return "\t" + key[-_ENDING:]
+
+
+def _traits(counts: np.ndarray, tags: list[str]) -> np.ndarray:
+    by_tag, (capitals, starts, ends) = counts[:, : len(tags)].copy(), counts[:, len(tags) :].T
+    total, entries = by_tag.sum(axis=1), np.arange(len(counts))
+    numbers = np.array(list(map(tag_number, tags)))
+    best = by_tag.argmax(axis=1)
+    by_tag[entries, best] = 0
+    second = by_tag.argmax(axis=1)
+    columns = [
+        numbers[best],
+        np.where(by_tag[entries, second] > 0.1 * total, numbers[second], 1),
+        np.digitize((capitals + 0.25) / (total - starts + 0.5), [0.02, 0.1, 0.3, 0.6, 0.88]) + 1,
+        np.digitize((starts + 0.1) / (total + 2), [0.005, 0.02, 0.06, 0.15, 0.3, 0.55]) + 1,
+        np.digitize((ends + 0.03) / (total + 2), [0.002, 0.02, 0.06, 0.2, 0.5]) + 1,
+    ]
+    return (np.stack(columns, axis=1) * (total > 0)[:, None]).astype(np.uint16)

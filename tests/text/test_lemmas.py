@@ -1,0 +1,61 @@
+import pytest
+
+from spacy_ensemble.text.lemma_endings import EndingTables
+from spacy_ensemble.text.lemmas import LemmaModel, Tag
+
+VERB, NOUN, NAME = (Tag(upos, "_", "_") for upos in ("VERB", "NOUN", "PROPN"))
+STEMS = "walk play jump talk call look work want open help start turn".split()
+WORDS = [
+    *((stem + ending, VERB, stem) for stem in STEMS for ending in ("ed", "ing")),
+    *((stem + "ed", VERB, stem + "e") for stem in ("lik", "mov", "hop")),
+    *((stem + "es", VERB, stem + "e") for stem in ("lik", "mov", "hop", "bak")),
+    *(("ge" + stem + "t", VERB, stem) for stem in STEMS),
+    *((name, NAME, name) for name in ("Anna", "Jones", "Paris")),
+    ("saw", VERB, "see"),
+    ("saw", NOUN, "saw"),
+    ("l’", NOUN, "le"),
+    ("était", VERB, "être"),
+]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return LemmaModel.from_arrays(LemmaModel().trained_on(WORDS).to_arrays())
+
+
+@pytest.mark.parametrize(
+    ("form", "tag", "lemma"),
+    [
+        ("saw", VERB, "see"),
+        ("SAW", VERB, "see"),
+        ("saw", NOUN, "saw"),
+        ("cleaned", VERB, "clean"),
+        ("gecleant", VERB, "clean"),
+        ("baked", VERB, "bake"),  # by a lemma that it knows
+        ("Smith", NAME, "Smith"),
+        ("L'", NOUN, "le"),
+        ("e\u0301tait", VERB, "être"),
+        ("12\n500", Tag("NUM", "_", "_"), "12 500"),
+    ],
+)
+def test_lemmas_come_from_the_list_or_from_edits(model, form, tag, lemma):
+    assert model.lemmatize([(form, tag)]) == [lemma]
+
+
+def test_further_training_keeps_the_old_words(model):
+    old = EndingTables({"VERB _\tsaw": "see"}, {})
+    for start in (model, old):
+        adapted = start.trained_on([("went", VERB, "go")])
+        assert adapted.lemmatize([("saw", VERB), ("went", VERB)]) == ["see", "go"]
+
+
+def test_a_language_with_a_dotless_i_has_its_own_capitals():
+    model = LemmaModel().trained_on([("ışıklar", NOUN, "ışık"), ("işler", NOUN, "iş")])
+    assert model.lemmatize([("IŞIKLAR", NOUN), ("İşler", NOUN)]) == ["ışık", "iş"]
+
+
+def test_format_1_gains_folding_and_known_lemmas():
+    endings = {"VERB _\ted": (True, 2, ""), "VERB _\td": (True, 1, "")}
+    old = EndingTables({"VERB _\tbakes": "bake", "NOUN _\tl'": "le"}, endings)
+    words = [("baked", VERB), ("walked", VERB), ("L’", NOUN)]
+    assert old.lemmatize(words) == ["bake", "walk", "le"]

@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+import spacy
+from toy import text_of, toy_treebank
+
+from spacy_ensemble.pipeline.components.tokenizer import TreebankTokenizer
+from spacy_ensemble.pipeline.docs.sentences import Splitter
+from spacy_ensemble.pipeline.docs.words import Words
+from spacy_ensemble.text.sentences import LONGEST_FOUND
+
+TOKENIZER = TreebankTokenizer(spacy.blank("xx").vocab)
+
+
+@pytest.fixture(scope="module")
+def splitter():
+    return Splitter.from_arrays(Splitter().trained_on(toy_treebank(100)).to_arrays())
+
+
+def split(splitter, doc):
+    words = Words([TOKENIZER(doc) if isinstance(doc, str) else doc])
+    splitter.settle(words)
+    words.write_sentences()
+    return [sent.text.strip() for sent in words.docs[0].sents]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Annual report\n\n|Sales rose.",
+        "Annual report\r\n \r\n|sales rose\u2029|again",
+        "We need:\n|1. The dog\n|2. The cat.\n|3. A bird",
+        "Animals:\n|- the dog\nand more\n|- the cat",
+        "Animals\n|• the dog\n|• the cat",
+        "|a) the dog\n|b) the cat",
+        "The dog saw\nThe Man on page\n12) and\n- as he said - the cat.",
+        "The Dr. Roux saw the dog. |The cat walked.",
+        'I saw "the dog." |"The cat" saw (the man.) |The end',
+        "I saw « the dog. » |The cat walked ! |« The end »",
+        "I saw the dog? |The cat walked！|The end",
+    ],
+)
+def test_layout_quotes_and_stops_that_the_treebank_lacks(splitter, text):
+    expected = [part.strip() for part in text.split("|") if part]
+    assert split(splitter, text.replace("|", "")) == expected
+
+
+def test_a_closing_quote_stays_with_its_sentence_without_spaces(treebank):
+    splitter = Splitter().trained_on(treebank("我|来|了|。|", "他|走|了|。|", times=20))
+    assert split(splitter, "他说：“我来了。”他走了。") == ["他说：“我来了。”", "他走了。"]
+
+
+@pytest.mark.parametrize("case", [str, str.upper, str.lower])
+def test_text_in_one_case_is_split_too(splitter, case):
+    texts = [case(tree.text) for tree in toy_treebank(20, 3)]
+    assert split(splitter, " ".join(texts)) == texts
+
+
+def test_a_treebanks_own_convention_is_learned_and_survives_adapting(treebank):
+    splitter = Splitter().trained_on(treebank("The dog saw it|;", "the cat walked|.", times=40))
+    for model in (splitter, splitter.trained_on(toy_treebank(20))):
+        assert len(split(model, "The dog saw it; the cat walked.")) == 2
+
+
+def test_an_endless_stretch_is_cut_unless_that_is_forbidden(splitter):
+    doc = TOKENIZER("a " * 1000)
+    for token in doc[500:]:
+        token.is_sent_start = False
+    lengths = np.array([len(text.split()) for text in split(splitter, doc)])
+    assert lengths[:-1].max() <= LONGEST_FOUND and lengths[-1] >= 500
+
+
+def test_a_doc_is_split_the_same_in_any_batch(splitter):
+    texts = [text_of(toy_treebank(3, seed)) for seed in range(3)] + ["", ' "\n', "the dog. the"]
+    words = Words([TOKENIZER(text) for text in texts])
+    splitter.settle(words)
+    alone = [Words([TOKENIZER(text)]) for text in texts if text]
+    for one in alone:
+        splitter.settle(one)
+    assert words.lengths.tolist() == [length for one in alone for length in one.lengths]
