@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 
+from spacy_ensemble.compiling import compiled
+from spacy_ensemble.text.characters import code_points
 from spacy_ensemble.text.folding import PLAIN_FORMS, fold
 from spacy_ensemble.text.hash_index import UNKNOWN, HashIndex
 from spacy_ensemble.text.windows import hash_strings
@@ -41,12 +42,7 @@ class WordTypes:
         """For a model that wants these marks unfolded; see `Lexicon.native_marks`."""
         if marks not in self._features:
             forms = [fold(form, marks) for form in self.forms] if marks else self.folded
-            lowered = list(map(str.lower, forms))
-            self._features[marks] = _hash_features(
-                np.frombuffer("".join(lowered).encode("utf-32-le", "surrogatepass"), np.uint32),
-                np.array(list(map(len, lowered))),
-                np.array([form.isupper() + 2 * form[0].isupper() for form in forms]),
-            )
+            self._features[marks] = _features_of(forms)
         return self._features[marks]
 
     def frequent(
@@ -82,19 +78,38 @@ class Lexicon(HashIndex):
         return "".join(mark for (mark, _), row in zip(pairs, rows, strict=True) if row[0] < row[1])
 
 
-@njit(cache=True)
+def _features_of(forms: list[str]) -> Features:
+    lowered = list(map(str.lower, forms))
+    text = code_points("".join(lowered))
+    lengths = np.array(list(map(len, lowered)), np.int64)
+    cases = np.array([form.isupper() + 2 * form[0].isupper() for form in forms], np.int64)
+    most = 2 * _LONGEST_NGRAM * len(text) + (2 * _LONGEST_NGRAM + 2 * _LONGEST_AFFIX + 1) * len(
+        forms
+    )
+    words, ngrams = np.empty(len(forms), np.uint64), np.empty(most, np.uint64)
+    offsets, letters = (
+        np.zeros(len(forms) + 1, np.int64),
+        np.empty(2 * _LONGEST_WORD + 2, np.uint64),
+    )
+    _hash_features(text, lengths, cases, letters, words, ngrams, offsets)
+    return words.view(np.int64), ngrams[: offsets[-1]].view(np.int64), offsets
+
+
+@compiled
 def _hash_features(
-    text: np.ndarray, lengths: np.ndarray, cases: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    words = np.empty(len(lengths), np.uint64)
-    most = (2 * np.minimum(lengths, _LONGEST_WORD) + 2) * _LONGEST_NGRAM + 2 * _LONGEST_AFFIX + 1
-    ngrams = np.empty(most.sum(), np.uint64)
-    offsets = np.zeros(len(lengths) + 1, np.int64)
-    letters = np.empty(2 * _LONGEST_WORD + 2, np.uint64)
+    text: np.ndarray,
+    lengths: np.ndarray,
+    cases: np.ndarray,
+    letters: np.ndarray,
+    words: np.ndarray,
+    ngrams: np.ndarray,
+    offsets: np.ndarray,
+) -> None:
+    """Fills in the last three; `letters` is room to work in."""
     start = count = 0
-    for word, length in enumerate(lengths):
-        size = _spell(text[start : start + length], letters)
-        start += length
+    for word in range(len(lengths)):
+        size = _spell(text[start : start + lengths[word]], letters)
+        start += lengths[word]
         ngrams[count] = np.uint64(cases[word] + 1)
         count += 1
         for first in range(size - 1):
@@ -110,15 +125,15 @@ def _hash_features(
             if first == 0:
                 words[word] = key
         offsets[word + 1] = count
-    return words.view(np.int64), ngrams[:count].view(np.int64), offsets
 
 
-@njit(cache=True)
+@compiled
 def _spell(word: np.ndarray, letters: np.ndarray) -> int:
     """Write the word between two edge marks, with Hangul final consonants apart and digits as 0."""
     letters[0] = 1
     size = 1
-    for index, letter in enumerate(word):
+    for index in range(len(word)):
+        letter = word[index]
         if _LONGEST_WORD // 2 <= index < len(word) - _LONGEST_WORD // 2:
             continue
         if _HANGUL_FIRST <= letter <= _HANGUL_LAST:

@@ -5,8 +5,8 @@ mark holds in every situation where the treebank never departs from it; the mode
 """
 
 import numpy as np
-from numba import njit
 
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.text.characters import (
     CLOSING_BRACKET,
     EMOJI,
@@ -48,7 +48,7 @@ def parts_of(situations: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray
     return before, after, situations & 15, situations & 15 == _SPACED
 
 
-@njit(cache=True)
+@compiled
 def _examine(characters: np.ndarray, situations: np.ndarray, marks: np.ndarray) -> None:
     letters = 0
     for index in range(len(characters)):

@@ -1,7 +1,8 @@
 """A table from hashes to rows that compiled code can read."""
 
 import numpy as np
-from numba import njit
+
+from spacy_ensemble.compiling import compiled
 
 UNKNOWN = 0
 
@@ -21,7 +22,7 @@ class HashIndex:
         return rows
 
 
-@njit(cache=True)
+@compiled
 def find_slot(slots: np.ndarray, key: int) -> int:
     slot = (key ^ (key >> 20)) & (len(slots) - 1)
     while slots[slot, 1] != UNKNOWN and slots[slot, 0] != key >> 32:
@@ -29,14 +30,14 @@ def find_slot(slots: np.ndarray, key: int) -> int:
     return slot
 
 
-@njit(cache=True)
+@compiled
 def _fill_slots(hashes: np.ndarray, slots: np.ndarray) -> None:
     for row in range(len(hashes)):
         slot = find_slot(slots, hashes[row])
         slots[slot, 0], slots[slot, 1] = hashes[row] >> 32, row + 1
 
 
-@njit(cache=True)
+@compiled
 def _look_up(slots: np.ndarray, hashes: np.ndarray, rows: np.ndarray) -> None:
     for index in range(len(hashes)):
         rows[index] = slots[find_slot(slots, hashes[index]), 1]

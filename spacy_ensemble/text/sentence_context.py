@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 import regex
-from numba import njit
 
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.text.folding import UNSPACED
 from spacy_ensemble.text.layout import LINE, NO_GAP, PARAGRAPH
 from spacy_ensemble.text.word_attributes import WORD_ATTRIBUTES
@@ -88,7 +88,7 @@ def without_wraps(forms: Sequence[str], gaps: np.ndarray) -> np.ndarray:
     return gaps
 
 
-@njit(cache=True)
+@compiled
 def _place(
     words: np.ndarray, roles: np.ndarray, gaps: np.ndarray, items: np.ndarray, positions: np.ndarray
 ) -> None:
@@ -122,7 +122,7 @@ def _place(
         items[item - 1, _SPACE] = 1 if gaps[word] == NO_GAP or role == OPENING else 2
 
 
-@njit(cache=True)
+@compiled
 def _measure(items: np.ndarray, step: int, sentence: int, clause: int, edge: int) -> None:
     """Walks through the items, and notes the stretch from the last stop up to and with each."""
     size = clause_size = verb = clause_verb = limit = first = 0

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.text import contractions
 from spacy_ensemble.text.boundaries import (
     CONTRACTION,
@@ -241,7 +241,7 @@ def _with_contractions(text: str, pieces: Tokens, found: dict[int, Spelling]) ->
     )
 
 
-@njit(cache=True)
+@compiled
 def _cut(characters: np.ndarray, marks: np.ndarray, pieces: np.ndarray) -> int:
     """Fills in the start, end and mark of each piece, and returns how many there are."""
     count, gap = 0, 2

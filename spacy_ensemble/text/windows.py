@@ -1,13 +1,14 @@
 """A linear classifier over hashed features of a window of characters or words."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numba import njit
+
+from spacy_ensemble.compiling import compiled
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _ROWS = 2**18
@@ -23,20 +24,13 @@ def hash_strings(strings: Sequence[str]) -> np.ndarray:
     return np.fromiter(map(hashes.__getitem__, strings), np.int64, len(strings))
 
 
-def compile_templates(templates: str, attributes: Sequence[str]) -> np.ndarray:
-    """`word-1&shape+0` joins the previous item's `word` with this one's `shape`.
-
-    The result holds an attribute and an offset for each part, and -1 after the last part.
-    """
-    parsed = [list(map(_split_part, template.split("&"))) for template in templates.split()]
+def compile_templates(templates: str, read_part: Callable[[str], tuple[int, int]]) -> np.ndarray:
+    """`[templates, parts, 2]`, with -1 after a template's last part. `&` joins the parts."""
+    parsed = [list(map(read_part, template.split("&"))) for template in templates.split()]
     table = np.full((len(parsed), max(map(len, parsed)), 2), -1, np.int64)
     for row, parts in zip(table, parsed, strict=True):
-        row[: len(parts)] = [(attributes.index(name), offset) for name, offset in parts]
+        row[: len(parts)] = parts
     return table
-
-
-def _split_part(part: str) -> tuple[str, int]:
-    return (part[:-2], int(part[-2:])) if part[-2:-1] in ("+", "-") else (part, 0)
 
 
 @dataclass(frozen=True)
@@ -63,7 +57,12 @@ class Classifier:
 
     @cached_property
     def _table(self) -> np.ndarray:
-        return compile_templates(self.templates, self.attributes)
+        return compile_templates(self.templates, self._read_part)
+
+    def _read_part(self, part: str) -> tuple[int, int]:
+        """`word-1` is the previous item's `word`, and `word` or `word+0` this one's."""
+        name, offset = (part[:-2], part[-2:]) if part[-2:-1] in ("+", "-") else (part, "0")
+        return self.attributes.index(name), int(offset)
 
     def scores(self, items: np.ndarray, positions: np.ndarray) -> np.ndarray:
         """`[positions, classes]`."""
@@ -125,13 +124,13 @@ def _to_bytes(weights: np.ndarray) -> np.ndarray:
     return np.rint(weights / _STEP).clip(-127, 127).astype(np.int8)
 
 
-@njit(cache=True)
+@compiled
 def mix(key: np.uint64, value: int) -> np.uint64:
     key = (key + np.uint64(value) + np.uint64(1)) * _MULTIPLIER
     return key ^ (key >> np.uint64(29))
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _row(templates: np.ndarray, template: int, items: np.ndarray, position: int, size: int) -> int:
     key = mix(np.uint64(0), np.uint32(template))
     for part in range(templates.shape[1]):
@@ -142,7 +141,7 @@ def _row(templates: np.ndarray, template: int, items: np.ndarray, position: int,
     return key & np.uint64(size - 1)
 
 
-@njit(cache=True)
+@compiled
 def _add_scores(
     weights: np.ndarray,
     templates: np.ndarray,
@@ -157,7 +156,7 @@ def _add_scores(
                 scores[index, kind] += weights[row, kind]
 
 
-@njit(cache=True)
+@compiled
 def _find_rows(
     templates: np.ndarray, items: np.ndarray, positions: np.ndarray, size: int, rows: np.ndarray
 ) -> None:
@@ -166,7 +165,7 @@ def _find_rows(
             rows[index, template] = _row(templates, template, items, positions[index], size)
 
 
-@njit(cache=True)
+@compiled
 def _descend(
     weights: np.ndarray,
     rows: np.ndarray,

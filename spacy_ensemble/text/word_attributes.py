@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.text.characters import CHAR, KIND, LOWER, describe_characters, in_one_case
 from spacy_ensemble.text.windows import mix
 from spacy_ensemble.text.word_list import TRAITS, WordList
@@ -24,7 +24,7 @@ def describe_words(forms: Sequence[str], known: WordList, caseless: bool = False
     return items
 
 
-@njit(cache=True)
+@compiled
 def _spell(characters: np.ndarray, sizes: np.ndarray, items: np.ndarray) -> None:
     end = 0
     for word in range(len(sizes)):

@@ -11,7 +11,8 @@ from spacy_ensemble.treebank import Column, read_trees
 
 BITS = [
     *"The dog saw the man ov à don't OV New York 12 500 1. a) - • Dr. x@y.org http://a.b/(c".split(),
-    *"我们 在 北京 。 ” “ « » ’ … _ # | = . . ! < 👍 🏿 🇫 ❤️ ﬁ İ ß \u212b 한 \u1112 \u1161 \u11ab क ् ि א".split(),
+    *"我们 在 北京 。 ” “ « » ’ … _ # | = . . ! < 👍 🏿 🇫 ❤️".split(),
+    *"ﬁ İ ß \u212b 한 \u1112 \u1161 \u11ab क ् ि א".split(),
     *"\u0301\u0338\u200d\u200b\u00ad\ufeff\ufe0f\u0600\u202e\x01\x7f",
     *"\t\n\n\v\f\x1c\x85\u00a0\u202f\u2028\u2029\u3000",
     *["12\n500", "New\nYork", "New\u00a0York ov", "well-\nknown", "\n\n", "北\n京"],

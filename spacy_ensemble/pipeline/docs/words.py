@@ -6,12 +6,12 @@ from itertools import accumulate, compress, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from spacy.attrs import IDX, IS_SPACE, LENGTH, ORTH, SENT_START, SPACY
 from spacy.strings import hash_string
 from spacy.tokens import Doc, Token
 from spacy.vocab import Vocab
 
+from spacy_ensemble.compiling import compiled
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.models.word_features import WordTypes
 from spacy_ensemble.numbering import numbered
@@ -59,7 +59,7 @@ class Words:
         words_in_token = 1 - self._table[:, _IS_SPACE]
         for token, forms in self._ud_forms.items():
             words_in_token[token] = len(forms)
-        self.has_fused_tokens = any(len(forms) > 1 for forms in self._ud_forms.values())
+        self.has_fused_tokens = max(map(len, self._ud_forms.values()), default=0) > 1
         self.tokens = np.arange(len(self._table)).repeat(words_in_token)  # of each word
         self.offsets = self.tokens.searchsorted(self.token_offsets)  # of each Doc's words
         self.token_starts = self._table[:, _SENT_START].copy()
@@ -191,7 +191,8 @@ class Words:
 
     def read_tokens(self, attributes: list[int]) -> np.ndarray:
         tables = [doc.to_array(attributes) for doc in self.docs]
-        return np.concatenate(tables).reshape(-1, len(attributes))
+        table = tables[0] if len(tables) == 1 else np.concatenate(tables)
+        return table.reshape(-1, len(attributes))
 
     def write_tokens(self, attributes: list[int], table: np.ndarray) -> None:
         table = table.view(np.uint64)
@@ -219,7 +220,9 @@ class Words:
 
     def stamps(self) -> list[int]:
         """For each Doc, a number that changes when its words or sentences do."""
-        return _stamps(self._table[:, _ORTH], self.tokens, self.starts, self.offsets).tolist()
+        stamps = np.zeros(len(self.docs), np.uint64)
+        _stamp(self._table[self.tokens, _ORTH], self.starts, self.offsets, stamps)
+        return stamps.tolist()
 
     def keys(self, name: str) -> list[tuple]:
         """Where each word's token keeps the value of an extension; see `keys.key_of`."""
@@ -295,7 +298,9 @@ class Words:
         return found
 
     def _divide(self) -> None:
-        self.starts, self.lengths = _divide(self.token_starts, self.token_offsets, self.tokens)
+        self.starts, lengths = np.zeros((2, len(self.tokens)), np.int64)
+        count = _divide(self.token_starts, self.token_offsets, self.tokens, self.starts, lengths)
+        self.lengths = lengths[:count]
 
 
 def _fits(details: dict[str, Any], size: int) -> bool:
@@ -304,18 +309,24 @@ def _fits(details: dict[str, Any], size: int) -> bool:
     return len(next(lists, range(size))) == size
 
 
-@njit(cache=True)
+@compiled
 def _divide(
-    token_starts: np.ndarray, token_offsets: np.ndarray, tokens: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each word's START, INSIDE or UNDECIDED, and the sentences' lengths. Marks Docs' starts."""
-    for first in token_offsets[:-1]:
-        if first < len(token_starts):
-            token_starts[first] = START
-    starts = np.empty(len(tokens), np.int64)
-    lengths = np.zeros(len(tokens), np.int64)
+    token_starts: np.ndarray,
+    token_offsets: np.ndarray,
+    tokens: np.ndarray,
+    starts: np.ndarray,
+    lengths: np.ndarray,
+) -> int:
+    """Fills in each word's START, INSIDE or UNDECIDED, and the lengths of the sentences.
+
+    Returns how many sentences there are. Also marks the Docs' first tokens.
+    """
+    for doc in range(len(token_offsets) - 1):
+        if token_offsets[doc] < len(token_starts):
+            token_starts[token_offsets[doc]] = START
     sentences, previous = 0, -1
-    for word, token in enumerate(tokens):
+    for word in range(len(tokens)):
+        token = tokens[word]
         starts[word] = token_starts[token] if token > previous else INSIDE
         for whitespace in range(previous + 1, token):
             if token_starts[whitespace] == START:
@@ -323,15 +334,11 @@ def _divide(
         sentences += starts[word] == START
         lengths[sentences - 1] += 1
         previous = token
-    return starts, lengths[:sentences]
+    return sentences
 
 
-@njit(cache=True)
-def _stamps(
-    orths: np.ndarray, tokens: np.ndarray, starts: np.ndarray, offsets: np.ndarray
-) -> np.ndarray:
-    stamps = np.zeros(len(offsets) - 1, np.uint64)
+@compiled
+def _stamp(orths: np.ndarray, starts: np.ndarray, offsets: np.ndarray, stamps: np.ndarray) -> None:
     for doc in range(len(stamps)):
         for word in range(offsets[doc], offsets[doc + 1]):
-            stamps[doc] = mix(mix(stamps[doc], orths[tokens[word]]), starts[word] == START)
-    return stamps
+            stamps[doc] = mix(mix(stamps[doc], orths[word]), np.uint32(starts[word] == START))
