@@ -10,7 +10,7 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from numba import config
+from numba import config, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
@@ -27,13 +27,29 @@ def compiled(function: Callable | None = None, **options: Any) -> Any:
         return partial(compiled, **options)
     if config.DISABLE_JIT:
         return function
-    return _Kernel(function, {"nopython": True, "no_cfunc_wrapper": True, **options})
+    # `_nrt` is always given, or a function would take it from the first that calls it.
+    return _Kernel(function, {"nopython": True, "no_cfunc_wrapper": True, "_nrt": True, **options})
+
+
+def in_place(function: Callable | None = None, **options: Any) -> Any:
+    """`compiled`, for a function that makes and returns no array, and calls none that does.
+
+    It counts no references, so it compiles faster, and is cheap to call from a loop. Dividing by
+    zero raises no error in it.
+    """
+    return compiled(function, _nrt=False, error_model="numpy", **options)
+
+
+class _Callee(CPUDispatcher):
+    def get_call_template(self, arguments: tuple, keywords: dict) -> Any:
+        """numba would compile a version for each constant that is passed."""
+        return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)
 
 
 class _Kernel(CPUDispatcher):
     def __init__(self, function: Callable, options: dict[str, Any]) -> None:
         # Other compiled functions call this twin, which needs no wrapper and no file.
-        self._callee = CPUDispatcher(function, targetoptions=options | {"no_cpython_wrapper": True})
+        self._callee = _Callee(function, targetoptions=options | {"no_cpython_wrapper": True})
         super().__init__(function, targetoptions=options)
         self._cache = KernelCache(function, self.targetctx)
 

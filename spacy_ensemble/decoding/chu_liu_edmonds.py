@@ -1,9 +1,10 @@
 import numpy as np
 
-from spacy_ensemble.compiling import compiled
+from spacy_ensemble.compiling import in_place
+
+_NONE = -1
 
 
-@compiled
 def chu_liu_edmonds(scores: np.ndarray) -> np.ndarray:
     """The best tree of any shape, in O(n²) (Tarjan 1977).
 
@@ -11,73 +12,63 @@ def chu_liu_edmonds(scores: np.ndarray) -> np.ndarray:
     one root at no extra cost (Gabow and Tarjan 1984).
     """
     n = len(scores)
-    # A contracted cycle lives on in the row and column of one of its members, its slot.
-    weight = scores[:, 1:].astype(np.float64)
-    root_weight = scores[:, 0].astype(np.float64)
-    arc = np.arange(n * n, dtype=np.int32).reshape(n, n)  # dependent * n + head, from 0
-    root_arc = np.arange(n)
-    alive = np.ones(n, np.bool_)
-    node_in = np.arange(n)
-    parent = np.full(2 * n, -1)
-    entering = np.zeros(2 * n, np.int64)
-    entering_weight = np.zeros(n)
-    path = np.zeros(n, np.int64)
-    place_on_path = np.full(n, -1)
-    place_on_path[0] = 0
-    depth, nodes, remaining = 0, n, n
-    while remaining > 1:
-        slot, best = path[depth], -1
+    heads = np.empty(n, np.int32)
+    arcs = np.arange(scores.size, dtype=np.int32).reshape(scores.shape)
+    _contract_and_expand(scores.astype(np.float64), arcs, np.full((5, 2 * n), _NONE), heads)
+    return heads
+
+
+@in_place
+def _contract_and_expand(
+    weight: np.ndarray, arc: np.ndarray, table: np.ndarray, heads: np.ndarray
+) -> None:
+    """A contracted cycle lives on in the row and column of one of its members, its slot."""
+    n = len(heads)
+    node_in, path, place_on_path = table[0], table[1], table[2]  # of slots
+    parent, entering = table[3], table[4]  # of nodes: words, then cycles
+    for slot in range(n):
+        node_in[slot] = slot
+    path[0] = place_on_path[0] = depth = 0
+    nodes = n
+    while True:
+        slot, best = path[depth], _NONE
         for head in range(n):
-            if (
-                alive[head]
-                and head != slot
-                and (best < 0 or weight[slot, head] > weight[slot, best])
-            ):
-                best = head
-        entering[node_in[slot]] = arc[slot, best]
-        entering_weight[slot] = weight[slot, best]
-        if place_on_path[best] < 0:
+            if node_in[head] != _NONE and head != slot:  # noqa: SIM102
+                if best == _NONE or weight[slot, head + 1] > weight[slot, best + 1]:
+                    best = head
+        entering[node_in[slot]] = arc[slot, best + 1]  # from ROOT, once no other node is left
+        if best == _NONE:
+            break
+        gain = weight[slot, best + 1]
+        for head in range(n + 1):
+            weight[slot, head] -= gain
+        if place_on_path[best] == _NONE:
             depth += 1
             path[depth], place_on_path[best] = best, depth
             continue
-        cycle = path[place_on_path[best] : depth + 1]
-        for member in cycle:
-            parent[node_in[member]] = nodes
-            root_weight[member] -= entering_weight[member]
-            for other in range(n):
-                weight[member, other] -= entering_weight[member]
-        for member in cycle[1:]:
-            alive[member] = False
-            if root_weight[member] > root_weight[best]:
-                root_weight[best], root_arc[best] = root_weight[member], root_arc[member]
-            for other in range(n):
-                if weight[member, other] > weight[best, other]:
-                    weight[best, other], arc[best, other] = (
-                        weight[member, other],
-                        arc[member, other],
-                    )
-                if weight[other, member] > weight[other, best]:
-                    weight[other, best], arc[other, best] = (
-                        weight[other, member],
-                        arc[other, member],
-                    )
-        node_in[best] = nodes
+        while path[depth] != best:
+            _merge(weight, arc, path[depth], best)
+            parent[node_in[path[depth]]], node_in[path[depth]] = nodes, _NONE
+            depth -= 1
+        parent[node_in[best]], node_in[best] = nodes, nodes
         nodes += 1
-        remaining -= len(cycle) - 1
-        depth = place_on_path[best]
 
-    heads = np.zeros(n, np.int32)
-    entered = np.zeros(2 * n, np.bool_)
     for node in range(nodes - 1, -1, -1):
-        if entered[node]:
-            continue
-        if node == nodes - 1:
-            word = root_arc[path[0]]
-        else:
-            word = entering[node] // n
-            heads[word] = entering[node] % n + 1
-        # This arc replaces the one inside each cycle on the way down to its word.
-        while word != node:
-            entered[word] = True
-            word = parent[word]
-    return heads
+        if entering[node] != _NONE:
+            word = entering[node] // (n + 1)
+            heads[word] = entering[node] - word * (n + 1)
+            # This arc replaces the one inside each cycle on the way down to its word.
+            while word != node:
+                entering[word], word = _NONE, parent[word]
+
+
+@in_place
+def _merge(weight: np.ndarray, arc: np.ndarray, member: int, slot: int) -> None:
+    """`slot` takes those of `member`'s arcs, in and out, that beat its own."""
+    for head in range(len(weight) + 1):
+        if weight[member, head] > weight[slot, head]:
+            weight[slot, head], arc[slot, head] = weight[member, head], arc[member, head]
+    for word in range(len(weight)):
+        if weight[word, member + 1] > weight[word, slot + 1]:
+            weight[word, slot + 1] = weight[word, member + 1]
+            arc[word, slot + 1] = arc[word, member + 1]

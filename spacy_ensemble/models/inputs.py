@@ -1,8 +1,8 @@
 """What networks read and learn from: sentences end to end, one entry for each word."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, wraps
 
 import numpy as np
 import torch
@@ -12,6 +12,7 @@ from spacy_ensemble.models.word_features import WordTypes
 from spacy_ensemble.treebank import ROOT_LABEL
 
 WORDS_PER_BUCKET = 1024  # with padding; small enough for the activations to stay in cache
+_LONGEST_KEPT = 80
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,6 @@ class Inputs:
     @cached_property
     def padded_words(self) -> np.ndarray:
         """`[sentence, longest]`: each word's place in the batch, and 0 beyond a sentence's end."""
-        if len(self.lengths) == 1:
-            return self.position_of_word[None]
         steps = np.arange(self.lengths.max())
         return (self.starts[:, None] + steps) * (steps < self.lengths[:, None])
 
@@ -127,6 +126,26 @@ def length_buckets(lengths: np.ndarray, budget: int = WORDS_PER_BUCKET) -> Itera
         start += size
 
 
+def by_lengths(derive: Callable[[Inputs], np.ndarray]) -> Callable[[Inputs], np.ndarray]:
+    """For an array that depends on the sentences' lengths alone, and that nobody changes.
+
+    It is kept for single short sentences, where making it would be much of the work.
+    """
+    kept: dict[int, np.ndarray] = {}
+
+    @wraps(derive)
+    def recall(inputs: Inputs) -> np.ndarray:
+        length = len(inputs.type_ids)
+        if len(inputs.lengths) > 1 or length > _LONGEST_KEPT:
+            return derive(inputs)
+        if length not in kept:
+            kept[length] = derive(inputs)
+        return kept[length]
+
+    return recall
+
+
+@by_lengths
 def padded_places(inputs: Inputs) -> np.ndarray:
     """Where each word lies in a flattened `[sentence, longest]`."""
     return inputs.sentence_of_word * inputs.padded_words.shape[1] + inputs.position_of_word

@@ -1,5 +1,6 @@
 """Layers that behave like torch's own, but are faster on a CPU."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from spacy_ensemble.compiling import compiled
+from spacy_ensemble.compiling import in_place
 from spacy_ensemble.models.inputs import Inputs, tensor, unpad
 from spacy_ensemble.models.onnx.int8 import int8_bilstm, int8_linear
 from spacy_ensemble.models.onnx.tracing import Symbol, onnx_is_on
@@ -38,7 +39,7 @@ def embed_bags(tables: Sequence[torch.Tensor], bags: Sequence[Bags], bound: floa
     """`[word, all the tables' widths]`: each bag's sum at unit variance, within ±`bound`."""
     if onnx_is_on() and tables[0].is_cpu and torch.is_inference_mode_enabled():
         arrays = [
-            _normalised_sums(table.data.numpy(), bag.rows, bag.offsets, bound)[bag.of_word]
+            _embed_in_numba(table.data.numpy(), bag, bound)
             for table, bag in zip(tables, bags, strict=True)
         ]
         return torch.from_numpy(np.concatenate(arrays, axis=1))
@@ -52,25 +53,32 @@ def embed_bags(tables: Sequence[torch.Tensor], bags: Sequence[Bags], bound: floa
     return torch.cat(parts, dim=1)
 
 
-@compiled(fastmath={"reassoc", "contract", "nsz"})
+def _embed_in_numba(table: np.ndarray, bags: Bags, bound: float) -> np.ndarray:
+    sums = np.zeros((len(bags.offsets) - 1, table.shape[1]), np.float32)
+    _normalised_sums(table, bags.rows, bags.offsets, bound, sums)
+    return sums[bags.of_word]
+
+
+@in_place(fastmath={"reassoc", "contract", "nsz"})
 def _normalised_sums(
-    table: np.ndarray, rows: np.ndarray, offsets: np.ndarray, bound: float
-) -> np.ndarray:
+    table: np.ndarray, rows: np.ndarray, offsets: np.ndarray, bound: float, sums: np.ndarray
+) -> None:
     width, limit = table.shape[1], np.float32(bound)
-    sums = np.zeros((len(offsets) - 1, width), np.float32)
-    for bag, total in enumerate(sums):
-        for row in rows[offsets[bag] : offsets[bag + 1]]:
+    for bag in range(len(sums)):
+        total = sums[bag]
+        for place in range(offsets[bag], offsets[bag + 1]):
+            row = table[rows[place]]
             for unit in range(width):
-                total[unit] += table[row, unit]
+                total[unit] += row[unit]
         mean = squares = np.float32(0)
         for unit in range(width):
             mean += total[unit] / np.float32(width)
         for unit in range(width):
             squares += (total[unit] - mean) * (total[unit] - mean)
-        scale = np.float32(1 / np.sqrt(squares / width + _EPSILON))
+        scale = np.float32(1 / math.sqrt(squares / width + _EPSILON))
         for unit in range(width):
-            total[unit] = min(max((total[unit] - mean) * scale, -limit), limit)
-    return sums
+            value = (total[unit] - mean) * scale
+            total[unit] = limit if value > limit else -limit if value < -limit else value
 
 
 class Projection(nn.Module):

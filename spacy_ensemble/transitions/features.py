@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spacy_ensemble.compiling import compiled
+from spacy_ensemble.compiling import compiled, in_place
 from spacy_ensemble.transitions import system
 from spacy_ensemble.transitions.system import LEFT_ARC, RIGHT_ARC
 
@@ -27,16 +27,15 @@ def compile_positions(names: str) -> np.ndarray:
     return np.array(rows, np.int32)
 
 
-@compiled
 def category_slots(positions: np.ndarray) -> int:
-    return 2 + (positions[:, 2] > 0).sum()
+    return 2 + np.count_nonzero(positions[:, 2])
 
 
 def category_count(positions: np.ndarray, labels: int) -> int:
     return _DISTANCES + _GUIDE_RELATIONS + (category_slots(positions) - 2) * (labels + 1)
 
 
-@compiled
+@in_place
 def extract(
     state: np.ndarray,
     positions: np.ndarray,
@@ -65,13 +64,15 @@ def extract(
             slot += 1
         words[index] = word
     top, second = system.on_stack(state, 0), system.on_stack(state, 1)
-    has_pair = 0 < second < system.no_word(state)
-    categories[0] = min(max(top - second + 1, 1), _DISTANCES - 1) if has_pair else 0
+    no_word = system.no_word(state)
+    has_pair = 0 < second < no_word
+    distance = top - second + 1 if top > second else 1
+    categories[0] = has_pair * (distance if distance < _DISTANCES else _DISTANCES - 1)
     categories[1] = _DISTANCES
     if has_pair and len(guide):
         relation = (guide[second - 1] == top) + 2 * (guide[top - 1] == second)
         for word in range(1, len(guide) + 1):
-            if state[system.HEAD, word] == system.no_word(state):
+            if state[system.HEAD, word] == no_word:
                 relation |= 4 * (guide[word - 1] == top) + 8 * (guide[word - 1] == second)
         categories[1] += relation
 
@@ -83,10 +84,11 @@ def replay(
     positions: np.ndarray,
     guide: np.ndarray,
     labels: int,
+    slots: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Before each action: its words, categories and legal actions, and the word it attaches."""
     words = np.empty((len(actions), len(positions)), np.int32)
-    categories = np.empty((len(actions), category_slots(positions)), np.int32)
+    categories = np.empty((len(actions), slots), np.int32)
     legal = np.empty((len(actions), len(system.ACTIONS)), np.bool_)
     attached = np.zeros(len(actions), np.int32)
     state = system.initial(len(tree_labels))

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacy_ensemble.compiling import compiled
+from spacy_ensemble.compiling import in_place
 from spacy_ensemble.transitions.system import ACTIONS
 
 RELU, CUBE, LINEAR = range(3)
+_ZERO = np.float32(0)
 _PRIME = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -29,18 +30,19 @@ class Scorer(NamedTuple):
     templates: np.ndarray  # [templates, parts, (position or category slot, attribute or -1)]
 
 
-@compiled(inline="always")
+@in_place
 def row_of(word: int, n: int, first_row: int) -> int:
     return 0 if word == 0 else 1 if word > n else first_row + word - 1
 
 
-@compiled(fastmath=True)
+@in_place(fastmath=True)
 def fill_hidden(
     scorer: Scorer, rows: np.ndarray, categories: np.ndarray, hidden: np.ndarray
 ) -> None:
     """The hidden layer or, for a linear scorer, the outputs themselves."""
-    hidden[:] = 0
     width = len(hidden)
+    for unit in range(width):
+        hidden[unit] = 0
     if scorer.kind == LINEAR:
         for template in range(len(scorer.templates)):
             feature = hash_template(scorer, template, rows, categories)
@@ -51,19 +53,18 @@ def fill_hidden(
         vector = scorer.word_vectors[rows[position], position]
         for unit in range(width):
             hidden[unit] += vector[unit]
-    for category in categories:
-        vector = scorer.category_vectors[category]
+    for slot in range(len(categories)):
+        vector = scorer.category_vectors[categories[slot]]
         for unit in range(width):
             hidden[unit] += vector[unit]
-    if scorer.kind == CUBE:
-        for unit in range(width):
-            hidden[unit] = hidden[unit] ** 3
-    else:
-        for unit in range(width):
-            hidden[unit] = max(hidden[unit], np.float32(0))
+    for unit in range(width):
+        value = hidden[unit]
+        hidden[unit] = (
+            value * value * value if scorer.kind == CUBE else value if value > 0 else _ZERO
+        )
 
 
-@compiled(fastmath=True)
+@in_place(fastmath=True)
 def fill_outputs(scorer: Scorer, hidden: np.ndarray, first: int, outputs: np.ndarray) -> None:
     """Outputs from `first` on, so that labels are scored only where an arc is likely."""
     if scorer.kind == LINEAR:
@@ -78,12 +79,12 @@ def fill_outputs(scorer: Scorer, hidden: np.ndarray, first: int, outputs: np.nda
         outputs[index] = total
 
 
-@compiled(inline="always")
+@in_place
 def first_label_output(action: int, labels: int) -> int:
     return len(ACTIONS) + (action - 1) * labels
 
 
-@compiled
+@in_place
 def hash_template(
     scorer: Scorer, template: int, rows: np.ndarray, categories: np.ndarray
 ) -> np.int64:

@@ -1,9 +1,18 @@
 """Greedy and beam search over transitions, with a probability for each arc on the way."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from spacy_ensemble.compiling import compiled
-from spacy_ensemble.decoding.candidates import NEGLIGIBLE, empty_table, offer_labels, softmax
+from spacy_ensemble.compiling import compiled, in_place
+from spacy_ensemble.decoding.candidates import (
+    NEGLIGIBLE,
+    Table,
+    empty_table,
+    label_softmax,
+    offer_labels,
+    softmax,
+)
 from spacy_ensemble.transitions import system
 from spacy_ensemble.transitions.features import category_slots, extract
 from spacy_ensemble.transitions.scoring import (
@@ -18,42 +27,22 @@ from spacy_ensemble.transitions.system import ACTIONS, LEFT_ARC, RIGHT_ARC, SWAP
 
 _LOG_UNLIKELY = -5.0  # below the best tree; such trees would not sway the choice
 _SWAPS_PER_WORD = 10  # keeps a confused parser from taking quadratic time
+_NO_PATH = np.empty(0, np.int32)
 
 
-def parse(
-    scorer: Scorer, lengths: np.ndarray, guides: np.ndarray, beam_width: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Heads, labels and probabilities, `[words, candidates]`, with the tree in column 0.
+class Workspace(NamedTuple):
+    """What is worked out for the latest configuration."""
 
-    An arc's probability is that of making it when it was on offer, times that of its word
-    still being free then.
-    """
-    # None spares numba from compiling the beam for a greedy parser.
-    return _parse(scorer, lengths, guides, beam_width if beam_width > 1 else None)
+    rows: np.ndarray
+    categories: np.ndarray
+    hidden: np.ndarray
+    action_probs: np.ndarray
+    label_probs: np.ndarray
 
 
-@compiled
-def _parse(
-    scorer: Scorer, lengths: np.ndarray, guides: np.ndarray, beam_width: int | None
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    heads, labels, probs = empty_table(lengths.sum())
-    start = 0
-    for n in lengths:
-        end = start + n
-        guide = guides[start:end]
-        path = np.empty(0, np.int32)
-        if beam_width is not None:
-            path = _best_path(scorer, n, start + 2, guide, beam_width)
-        table = (heads[start:end], labels[start:end], probs[start:end])
-        _walk(scorer, start + 2, guide, path, table)
-        start = end
-    return heads, labels, probs
-
-
-@compiled
-def workspace(scorer: Scorer) -> tuple[np.ndarray, ...]:
+def workspace(scorer: Scorer) -> Workspace:
     width = len(scorer.bias) if scorer.kind == LINEAR else scorer.word_vectors.shape[2]
-    return (
+    return Workspace(
         np.empty(len(scorer.positions), np.int32),
         np.empty(category_slots(scorer.positions), np.int32),
         np.empty(width, np.float32),
@@ -62,10 +51,31 @@ def workspace(scorer: Scorer) -> tuple[np.ndarray, ...]:
     )
 
 
-@compiled
+def parse(scorer: Scorer, lengths: np.ndarray, guides: np.ndarray, beam_width: int) -> Table:
+    """Each word's candidates, with the tree in column 0.
+
+    An arc's probability is that of making it when it was on offer, times that of its word
+    still being free then.
+    """
+    work, sizes, path = workspace(scorer), lengths.tolist(), _NO_PATH
+    if beam_width > 1:
+        path = np.concatenate(
+            [
+                _best_path(scorer, n, end - n + 2, guides[end - n : end], beam_width, work)
+                for n, end in zip(sizes, lengths.cumsum().tolist(), strict=True)
+            ]
+        )
+    table, still_free = empty_table(sum(sizes)), np.ones(sum(sizes), np.float32)
+    state = np.empty((system.ROWS, max(sizes) + system.SPARE_COLUMNS), np.int32)
+    _walk(scorer, lengths, guides, path, work, state, still_free, table)
+    return table
+
+
+@in_place
 def score_actions(
-    scorer: Scorer, state: np.ndarray, first_row: int, guide: np.ndarray, work: tuple
-) -> np.ndarray:
+    scorer: Scorer, state: np.ndarray, first_row: int, guide: np.ndarray, work: Workspace
+) -> int:
+    """Fills `work.action_probs`, and returns the likeliest action."""
     rows, categories, hidden, probs, _ = work
     n = system.no_word(state) - 1
     extract(state, scorer.positions, guide, len(scorer.root_labels), rows, categories)
@@ -73,66 +83,62 @@ def score_actions(
         rows[position] = row_of(rows[position], n, first_row)
     fill_hidden(scorer, rows, categories, hidden)
     fill_outputs(scorer, hidden, 0, probs)
-    for action in ACTIONS:
+    for action in range(len(probs)):
         if not system.is_legal(state, action):
             probs[action] = -np.inf
     if system.swaps_made(state) >= _SWAPS_PER_WORD * n:
         probs[SWAP] = -np.inf
-    softmax(probs)
-    return probs
+    return softmax(probs)
 
 
-@compiled
-def score_labels(scorer: Scorer, state: np.ndarray, action: int, work: tuple) -> np.ndarray:
-    """Follows `score_actions` on the same configuration."""
-    hidden, probs = work[2], work[4]
-    fill_outputs(scorer, hidden, first_label_output(action, len(probs)), probs)
-    is_root_arc = system.arc_of(state, action)[1] == 0
-    for label in range(len(probs)):
-        if scorer.root_labels[label] != is_root_arc:
-            probs[label] = -np.inf
-    softmax(probs)
-    return probs
+@in_place
+def score_labels(scorer: Scorer, state: np.ndarray, action: int, work: Workspace) -> int:
+    """The same for `work.label_probs`. Follows `score_actions` on the same configuration."""
+    probs = work.label_probs
+    fill_outputs(scorer, work.hidden, first_label_output(action, len(probs)), probs)
+    return label_softmax(probs, scorer.root_labels, system.arc_of(state, action)[1] == 0)
 
 
-@compiled
+@in_place
 def _walk(
     scorer: Scorer,
-    first_row: int,
-    guide: np.ndarray,
+    lengths: np.ndarray,
+    guides: np.ndarray,
     path: np.ndarray,
-    table: tuple,
+    work: Workspace,
+    state: np.ndarray,
+    still_free: np.ndarray,
+    table: Table,
 ) -> None:
     """Follow `path`, or the likeliest actions if it is empty, and note the arcs on offer."""
-    work = workspace(scorer)
-    state = system.initial(len(table[0]))
-    still_free = np.ones(len(table[0]), np.float32)
-    step = 0
-    while not system.is_final(state):
-        action_probs = score_actions(scorer, state, first_row, guide, work)
-        chosen = path[step] if len(path) else np.argmax(action_probs)
-        step += 1
-        chosen_label = np.int64(0)  # a literal would get a compiled version of its own
-        for action in (LEFT_ARC, RIGHT_ARC):
-            if action != chosen and action_probs[action] < NEGLIGIBLE:
-                continue
-            word, head = system.arc_of(state, action)
-            word -= 1
-            arc_prob = still_free[word] * action_probs[action]
-            still_free[word] -= arc_prob
-            label_probs = score_labels(scorer, state, action, work)
-            if action == chosen:
-                chosen_label = np.argmax(label_probs)
-            offer_labels(table, word, head, arc_prob, label_probs, action == chosen)
-        system.apply(state, chosen, chosen_label)
+    start = step = 0
+    for sentence in range(len(lengths)):
+        system.restart(state, lengths[sentence])
+        guide = guides[start : start + lengths[sentence]]
+        while not system.is_final(state):
+            chosen = score_actions(scorer, state, start + 2, guide, work)
+            chosen, chosen_label = path[step] if len(path) else chosen, 0
+            step += 1
+            for action in range(LEFT_ARC, RIGHT_ARC + 1):
+                if action == chosen or work.action_probs[action] >= NEGLIGIBLE:
+                    word, head = system.arc_of(state, action)
+                    word += start - 1
+                    arc_prob = still_free[word] * work.action_probs[action]
+                    still_free[word] -= arc_prob
+                    label = score_labels(scorer, state, action, work)
+                    if action == chosen:
+                        chosen_label = label
+                    choice = label if action == chosen else -1
+                    offer_labels(table, word, np.int64(head), arc_prob, work.label_probs, choice)
+            system.apply(state, chosen, chosen_label)
+        start += lengths[sentence]
 
 
 @compiled
 def _best_path(
-    scorer: Scorer, n: int, first_row: int, guide: np.ndarray, beam_width: int
+    scorer: Scorer, n: int, first_row: int, guide: np.ndarray, beam_width: int, work: Workspace
 ) -> np.ndarray:
     """The actions of the beam's tree that is expected to have the most right arcs."""
-    work = workspace(scorer)
     states = [system.initial(n)]
     totals = np.zeros(1)
     history = []  # for each step and item: its parent item * 4 + its action
@@ -144,14 +150,14 @@ def _best_path(
         for item, state in enumerate(states):
             if system.is_final(state):
                 continue
-            for action, prob in enumerate(score_actions(scorer, state, first_row, guide, work)):
+            score_actions(scorer, state, first_row, guide, work)
+            for action, prob in enumerate(work.action_probs):
                 if prob > 0:
                     move = item * len(ACTIONS) + action
                     extended[move] = totals[item] + np.log(prob)
                     if action in (LEFT_ARC, RIGHT_ARC):
-                        label_probs = score_labels(scorer, state, action, work)
-                        labels[move] = np.argmax(label_probs)
-                        extended[move] += np.log(label_probs[labels[move]])
+                        labels[move] = score_labels(scorer, state, action, work)
+                        extended[move] += np.log(work.label_probs[labels[move]])
         moves = np.argsort(-extended, kind="mergesort")[:beam_width]
         moves = moves[extended[moves] > -np.inf]
         history.append(moves)

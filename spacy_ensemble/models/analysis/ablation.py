@@ -99,8 +99,8 @@ class AblatedNetwork(NeuralNetwork):
         while not system.is_final(state):
             extract(state, self._hidden_position, guide, len(self.head.labels), hidden, unused)
             first_row = FIRST_WORD_ROW + n * (int(hidden[0]) if hidden[0] <= n else 0)
-            action, label = search.score_actions(scorer, state, first_row, guide, work).argmax(), 0
+            action, label = search.score_actions(scorer, state, first_row, guide, work), 0
             if action in (system.LEFT_ARC, system.RIGHT_ARC):
-                label = search.score_labels(scorer, state, action, work).argmax()
+                label = search.score_labels(scorer, state, action, work)
             system.apply(state, action, label)
         return state[[system.HEAD, system.LABEL], 1 : n + 1]

@@ -80,9 +80,7 @@ class GraphHead(Exportable):
     def loss(self, words: torch.Tensor, inputs: Inputs, targets: Targets) -> torch.Tensor:
         scores, *for_labels = self.score_arcs(words, inputs)
         dependents, heads, labels, weights = targets.weighted_arcs()
-        arcs = (
-            tensor(row, words) for row in describe_arcs(inputs.position_of_word, dependents, heads)
-        )
+        arcs = (tensor(row, words) for row in describe_arcs(inputs, dependents, heads))
         (label_scores,) = self._score_labels(inputs, *for_labels, *arcs)
         losses = functional.cross_entropy(label_scores, tensor(labels, words), reduction="none")
         loss = losses @ tensor(weights, words) + head_loss(scores, inputs, targets)
@@ -111,9 +109,11 @@ class GraphHead(Exportable):
         else:
             tree = decode_padded(scores, inputs.lengths, self.settings.decoder)
         dependents, heads, head_probs = likely_arcs(probs, inputs.lengths, tree)
-        arcs = describe_arcs(inputs.position_of_word, dependents, heads)
+        arcs = describe_arcs(inputs, dependents, heads)
         (label_scores,) = self.run(self._score_labels, inputs, *for_labels, *arcs)
-        table = label_arcs(dependents, heads, head_probs, label_scores, self._root_labels)
+        table = label_arcs(
+            dependents, heads, head_probs, label_scores, self._root_labels, len(tree)
+        )
         return Vote.from_table(table, self.labels), None
 
     def _score_labels(self, _: Inputs, *tensors: torch.Tensor) -> list[torch.Tensor]:

@@ -10,7 +10,7 @@ from torch.nn import functional
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.models.encoding.encoder import Encoder
 from spacy_ensemble.models.heads.transition_steps import Direction, Steps, oracle_steps
-from spacy_ensemble.models.inputs import Inputs, Inventory, Targets, tensor
+from spacy_ensemble.models.inputs import Inputs, Inventory, Targets, by_lengths, tensor
 from spacy_ensemble.models.layers import Projection
 from spacy_ensemble.models.onnx.tracing import derived
 from spacy_ensemble.transitions import scoring, search
@@ -39,6 +39,7 @@ class TransitionHead(nn.Module):
         self.labels = inventory.labels
         self.positions = compile_positions(FEATURE_SETS[settings.features])
         self._root_labels = inventory.root_mask
+        self._scorer: scoring.Scorer | None = None
         hidden, slots = settings.hidden_width, len(self.positions)
         # The first layer is applied to each word once, not to each configuration.
         self.projection = Projection(encoder.width, slots * hidden, encoder.output_bound)
@@ -93,12 +94,21 @@ class TransitionHead(nn.Module):
 
     def scorer(self, word_vectors: np.ndarray) -> scoring.Scorer:
         """The same weights, as the compiled search reads them."""
+        if self._scorer is None:
+            self._scorer = self._scorer_without_words()
+        return self._scorer._replace(word_vectors=word_vectors)
+
+    def train(self, mode: bool = True) -> "TransitionHead":
+        self._scorer = None  # it holds copies of the weights
+        return super().train(mode)
+
+    def _scorer_without_words(self) -> scoring.Scorer:
         outputs = (self.action_output, self.left_labels, self.right_labels)
         return scoring.Scorer(
             _ACTIVATIONS[self.settings.activation],
             self.positions,
             self._root_labels,
-            word_vectors,
+            np.empty((0, 0, 0), np.float32),
             self.categories.numpy(force=True),
             torch.cat([output.weight for output in outputs]).numpy(force=True),
             torch.cat([output.bias for output in outputs]).numpy(force=True),
@@ -107,5 +117,6 @@ class TransitionHead(nn.Module):
         )
 
 
+@by_lengths
 def _right_to_left(inputs: Inputs) -> np.ndarray:
     return Direction(inputs, reverse=True).order

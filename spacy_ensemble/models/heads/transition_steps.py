@@ -8,7 +8,7 @@ import numpy as np
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.decoding import decode_sparse
 from spacy_ensemble.models.inputs import Inputs
-from spacy_ensemble.transitions.features import replay
+from spacy_ensemble.transitions.features import category_slots, replay
 from spacy_ensemble.transitions.oracle import oracle
 from spacy_ensemble.treebank import NO_HEAD
 
@@ -29,9 +29,9 @@ class Direction:
 
     def __init__(self, inputs: Inputs, reverse: bool) -> None:
         self.reverse = reverse
-        self._sizes = inputs.lengths.repeat(inputs.lengths)
-        self.order = np.arange(len(self._sizes))
+        self.order = np.arange(len(inputs))
         if reverse:
+            self._sizes = inputs.lengths.repeat(inputs.lengths)
             self.order += self._sizes - 1 - 2 * inputs.position_of_word
 
     def heads(self, heads: np.ndarray | None) -> np.ndarray:
@@ -62,7 +62,7 @@ def _sentence_steps(
     inputs: Inputs, gold: Vote, guide: np.ndarray, positions: np.ndarray
 ) -> Iterator[tuple[np.ndarray, ...]]:
     heads, labels = gold.heads[:, 0].copy(), gold.labels[:, 0].copy()
-    is_open = heads == NO_HEAD
+    is_open, slots = heads == NO_HEAD, category_slots(positions)
     if is_open.any():
         # A partial tree is completed with short arcs; steps that rest on those teach nothing.
         offsets = np.append(0, np.cumsum(~is_open))
@@ -72,7 +72,7 @@ def _sentence_steps(
         span = slice(start, start + n)
         actions = oracle(heads[span])
         words, categories, legal, attached = replay(
-            actions, labels[span], positions, guide[span], len(gold.label_names)
+            actions, labels[span], positions, guide[span], len(gold.label_names), slots
         )
         rows = np.array([0, *range(FIRST_WORD_ROW + start, FIRST_WORD_ROW + start + n), 1])[words]
         step_labels = np.where(attached > 0, labels[span][attached - 1], -1)

@@ -83,7 +83,8 @@ class LinearGraphNetwork(Network):
             1,
         )
         label_scores = _score_labels(weights, context, arcs)
-        table = label_arcs(dependents, heads, head_probs, label_scores, self.inventory.root_mask)
+        root_labels = self.inventory.root_mask
+        table = label_arcs(dependents, heads, head_probs, label_scores, root_labels, len(tree))
         return Prediction(Vote.from_table(table, self.inventory.labels))
 
     def _context(self, ids: torch.Tensor, inputs: Inputs) -> tuple:

@@ -11,8 +11,7 @@ from functools import partial
 import numpy as np
 from torch import nn
 
-from spacy_ensemble.compiling import compiled
-from spacy_ensemble.models.inputs import Inputs
+from spacy_ensemble.models.inputs import Inputs, by_lengths
 from spacy_ensemble.models.onnx.tracing import Symbol, derived
 
 _PINS = 2
@@ -57,7 +56,8 @@ def int8_bilstm(
     zero = np.zeros((2, 4 * units), np.int8)
 
     node = words.trace.node
-    pins = derived(partial(_pins, np.array([[input_bound, -input_bound]], "f")), inputs, words)
+    bounds = np.array([[input_bound, -input_bound]], np.float32)
+    pins = derived(by_lengths(partial(_pins, bounds)), inputs, words)
     steps = node("Gather", node("Concat", words, pins, axis=1), derived(_to_steps, inputs, words))
     states = node(
         "DynamicQuantizeLSTM",
@@ -75,26 +75,18 @@ def _pins(row: np.ndarray, inputs: Inputs) -> np.ndarray:
     return row.repeat(len(inputs), axis=0)
 
 
+@by_lengths
 def _lengths(inputs: Inputs) -> np.ndarray:
     return inputs.lengths.astype(np.int32)
 
 
+@by_lengths
 def _to_steps(inputs: Inputs) -> np.ndarray:
     return np.ascontiguousarray(inputs.padded_words.T)
 
 
+@by_lengths
 def _from_steps(inputs: Inputs) -> np.ndarray:
-    return _state_rows(inputs.lengths)
-
-
-@compiled
-def _state_rows(lengths: np.ndarray) -> np.ndarray:
     """`[word, direction]`: places among the kernel's `[step, direction, sentence]`."""
-    rows = np.empty((lengths.sum(), 2), np.int64)
-    word = 0
-    for sentence, length in enumerate(lengths):
-        for step in range(length):
-            for direction in range(2):
-                rows[word, direction] = (2 * step + direction) * len(lengths) + sentence
-            word += 1
-    return rows
+    steps = 2 * inputs.position_of_word[:, None] + np.arange(2)
+    return steps * len(inputs.lengths) + inputs.sentence_of_word[:, None]
