@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Token
 
 from spacy_ensemble.blending.votes import SOMEWHERE_LEFT, SOMEWHERE_RIGHT, Vote
 from spacy_ensemble.errors import InputError
+from spacy_ensemble.pipeline.docs.keys import FORMAT_1_HEADS, SHOWN
 from spacy_ensemble.pipeline.docs.trees import DOC_ROOT_LABEL, vote_from_tokens
 from spacy_ensemble.pipeline.docs.votes import (
     forget_votes,
@@ -125,9 +126,10 @@ class _View:
         self.votes = load_votes(words, stored_members(words)[0])
         self._tokens: list[int] = words.tokens.tolist()
         self._sentence_starts: list[int] = words.sentence_starts.tolist()
-        shown = np.full(len(doc), -1)
-        shown[words.tokens] = np.arange(len(words))
-        self._shown: list[int] = shown.tolist()  # each token's word; -1 for whitespace
+        self._shown: list[int] = words.shown.tolist()
+        for token, (details, first, size) in words.details.items():
+            if FORMAT_1_HEADS in details and SHOWN not in details:  # it showed the last one's votes
+                self._shown[token] = first + size - 1
         self._entries, self._marks = stored_entries(doc), doc.to_array([ORTH, SENT_START])
         self._credit = _SAVED_CHECKS * len(doc)
 
@@ -194,7 +196,8 @@ class _View:
         head, start = self._shown[token], self._sentence_starts[word]
         if head == word:  # another word of the same token
             head += 1 if side == "right" else -1
-        is_inside = 0 <= head < len(self._tokens) and self._sentence_starts[head] == start
+        is_there = 0 <= head < len(self._tokens) and self._tokens[head] == token
+        is_inside = is_there and self._sentence_starts[head] == start
         return head - start + 1 if is_inside else NO_HEAD
 
 

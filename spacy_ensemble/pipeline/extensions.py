@@ -4,7 +4,7 @@
 attribute of tokens is one of the Doc as well: a list, whose setter serves `Doc.from_json`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -23,7 +23,17 @@ def register_extensions() -> None:
         on_token(name, getter=partial(value_of, name), setter=partial(set_value, name))
         on_doc(name, getter=partial(_stored, name), setter=partial(replace_values, name))
     on_token("ud_form", getter=_ud_form)
-    on_doc("ud_form", getter=partial(_of_tokens, "ud_form"), setter=_set_ud_forms)
+    on_doc(
+        "ud_form",
+        getter=partial(_of_tokens, "ud_form"),
+        setter=partial(_call, "contractions", "restore_forms"),
+    )
+    on_token("ud_words", getter=partial(_call, "docs.syntactic_words", "words_of"))
+    on_doc(
+        "ud_words",
+        getter=partial(_of_tokens, "ud_words"),
+        setter=partial(_call, "contractions", "restore_words"),
+    )
     on_token("arc_votes", getter=partial(_call, "arcs", "votes_for"))
     on_doc(
         "arc_votes",
@@ -58,14 +68,6 @@ def _stored(name: str, doc: Doc) -> list[Any]:
 def _ud_form(token: Token) -> str | None:
     forms = token.doc.user_data.get(key_of(token, UD_FORMS))
     return " ".join(forms) if forms else None
-
-
-def _set_ud_forms(doc: Doc, forms: Sequence[str | None]) -> None:
-    arcs = doc._.arcs  # votes hold only for the words that they were stored on
-    for token, form in zip(doc, forms, strict=True):
-        if form is not None and form != _ud_form(token):
-            doc.user_data[key_of(token, UD_FORMS)] = tuple(form.split()) or (form,)
-    doc._.arcs = arcs
 
 
 def _tree_confidence(span: Span | Doc) -> float | None:

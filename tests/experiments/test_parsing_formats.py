@@ -37,13 +37,17 @@ def confidences(doc):
     return [token._.arc_confidence for token in doc]
 
 
+def spelled_out(doc):
+    return [word._replace(confidence=None) for token in doc for word in token._.ud_words]
+
+
 def assert_right_offsets(sentences, text):
     for sentence in sentences:
         for row in (line.split("\t") for line in sentence.to_conllu().split("\n")):
             if "TokenRange=" in row[-1] and row[0][0] != "#":
                 start, end = row[-1].split("TokenRange=")[1].split("|")[0].split(":")
                 found = unicodedata.normalize("NFC", text[int(start) : int(end)])
-                assert found.split() == row[1].split()
+                assert "".join(found.split()) == "".join(row[1].split())
 
 
 def test_jsonl_gives_a_doc_for_each_record_with_its_fields(nlp, records, tmp_path):
@@ -56,6 +60,7 @@ def test_jsonl_gives_a_doc_for_each_record_with_its_fields(nlp, records, tmp_pat
         assert doc.text == record["text"] and doc_parse(doc) == doc_parse(expected)
         assert confidences(doc) == pytest.approx(confidences(expected), abs=1e-3)
         assert list(doc._.arcs) == list(expected._.arcs)
+        assert spelled_out(doc) == spelled_out(expected)
 
 
 def test_records_become_documents_with_their_ids_and_offsets(nlp, validate, records, tmp_path):

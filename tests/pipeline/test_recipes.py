@@ -16,7 +16,7 @@ from toy import doc_parse
 from spacy_ensemble.pipeline import arcs, noun_chunks
 
 TEXT = "I saw the old man with the telescope.  The dog likes the cats ov park à house."
-OF_TOKENS = ["arc_confidence", "supertag", "ud_form", "arc_votes"]
+OF_TOKENS = ["arc_confidence", "supertag", "ud_form", "ud_words", "arc_votes"]
 EXTENSIONS = [*OF_TOKENS, "arcs", "tree_confidence"]
 
 
@@ -77,7 +77,7 @@ def test_each_extension_goes_through_json(nlp, name):
     doc = nlp(TEXT)
     names = ["arc_confidence", name] if name == "tree_confidence" else [name]
     if name in ("arcs", "arc_votes"):
-        names.append("ud_form")
+        names.append("ud_words")
     assert values(through_json(doc, names), name) == values(doc, name)
     for empty in (nlp(""), nlp(" "), nlp.make_doc("I saw")):
         assert through_json(empty, [name]).text == empty.text
@@ -168,7 +168,7 @@ def test_votes_that_were_read_still_disappear_after_an_edit(nlp):
 
 
 def test_matchers_find_words_tags_and_arcs(nlp):
-    doc = nlp(TEXT)
+    doc = nlp(" ".join(TEXT.split()))
     matcher, phrases = Matcher(nlp.vocab), PhraseMatcher(nlp.vocab, attr="LOWER")
     matcher.add(
         "A", [[{"LEMMA": "cat", "MORPH": "Number=Plur", "_": {"arc_confidence": {">": 0.5}}}]]

@@ -14,11 +14,12 @@ from spacy_ensemble.experiments.parsing.checks import keep_checked_arcs, with_ch
 from spacy_ensemble.experiments.parsing.chunks import Chunk, Item
 from spacy_ensemble.experiments.parsing.passages import Passage
 from spacy_ensemble.pipeline.docs.attributes import copy_tags, read_column
-from spacy_ensemble.pipeline.docs.conll import WORD_COLUMNS, blank_docs
-from spacy_ensemble.pipeline.docs.placing import composed, label, placed_sentences
+from spacy_ensemble.pipeline.docs.conll import WORD_COLUMNS, blank_docs, sentence_of_tokens
+from spacy_ensemble.pipeline.docs.placing import label, placed_sentences
 from spacy_ensemble.pipeline.docs.rows import Parse
 from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.pipeline.loading import reads_input_tags
+from spacy_ensemble.text.folding import written_form
 from spacy_ensemble.treebank import MAX_SENTENCE_WORDS, Column, Sentence
 from spacy_ensemble.treebank.annotations import NEW_DOCUMENT_KEY, OutputOptions, Tally, short_enough
 from spacy_ensemble.treebank.checked import has_checks
@@ -56,7 +57,7 @@ def with_given_words(nlp: Language, chunk: Chunk) -> Chunk:
     def spell_out(item: Item) -> Item:
         if isinstance(item, Sentence) or item.given != "tokens":
             return item
-        sentence = Sentence.from_forms(item.text.split())
+        sentence = sentence_of_tokens(nlp, item.text.split())
         sentence.set_comment(NEW_DOCUMENT_KEY, item.place.document)
         label(sentence, item.fields["id"], item.place)
         return sentence
@@ -96,7 +97,7 @@ def _parse_sentences(
     any_checks = any(map(has_checks, sentences))
     for column in columns:
         if set(predicted := read_column(parsed, column)) != {BLANK}:
-            cells = map(composed, predicted)
+            cells = map(written_form, predicted) if column == Column.LEMMA else iter(predicted)
             for sentence in sentences:
                 new = list(islice(cells, len(sentence)))
                 sentence[column] = with_checked_cells(sentence, column, new) if any_checks else new

@@ -13,6 +13,7 @@ from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.parsing.chunk_parsing import Parsed
 from spacy_ensemble.experiments.parsing.chunks import JSON_SUFFIXES, ending_of
 from spacy_ensemble.files import PathLike
+from spacy_ensemble.pipeline.contractions import contraction_words
 from spacy_ensemble.pipeline.docs.docbins import DOCBIN_SUFFIX, docbin_bytes
 from spacy_ensemble.pipeline.docs.keys import CONFIDENCE
 from spacy_ensemble.pipeline.docs.rows import docs_with_rows, remember_rows
@@ -72,6 +73,8 @@ def as_records(
     for doc, result in _docs(vocab, results, options):
         data = doc.to_json(underscore=[CONFIDENCE, *["arcs"] * options.votes])
         del data["_"][CONFIDENCE]  # each token has its own
+        if words := contraction_words(doc):
+            data["_"] = {"ud_words": words} | data["_"]
         if not data["_"]:
             del data["_"]
         fields = _fields(result)

@@ -148,6 +148,7 @@ def _stripped(text: str, place: Place) -> Passage:
     """A part of a file, without the whitespace around it. The first opens the file's document."""
     place = replace(
         place,
+        is_whole=False,
         document=place.name if place.number == 1 else None,
         offset=place.offset + len(text) - len(text.lstrip()),
     )

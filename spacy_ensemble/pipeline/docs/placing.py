@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from unicodedata import is_normalized, normalize
 
 from spacy_ensemble.pipeline.docs.conll import sentences_by_doc
 from spacy_ensemble.pipeline.docs.words import Words
+from spacy_ensemble.text.layout import PARAGRAPH, gap_of
 from spacy_ensemble.treebank import Column, Sentence
 from spacy_ensemble.treebank.annotations import NEW_DOCUMENT_KEY, NEW_PARAGRAPH, set_space_after
 from spacy_ensemble.treebank.sentence import BLANK, Token
@@ -16,8 +16,6 @@ from spacy_ensemble.treebank.sentence import BLANK, Token
 Range = tuple[int, int]  # character offsets
 
 _RANGE_KEY = "TokenRange"
-_BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\r[^\S\n]*\r")
-composed = partial(normalize, "NFC")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +26,7 @@ class Place:
     document: str | None = None  # the id of the document that it opens, if it opens one
     number: int = 1  # of its first paragraph
     offset: int = 0  # in characters
+    is_whole: bool = True  # if not, the next number is taken, and the paragraphs in it share one
     opens_paragraph: bool = True
     ends_in_word: bool = False  # it was cut off where no space follows
     path: str = "<memory>"
@@ -37,33 +36,34 @@ class Place:
 def placed_sentences(words: Words, places: Sequence[Place]) -> list[list[Sentence]]:
     """Each Doc's sentences. A blank line between two of them starts a paragraph."""
     placed = []
-    for doc, place, located in zip(words.docs, places, located_tokens(words), strict=True):
+    for doc, place, located in zip(words.docs, places, _located_tokens(words), strict=True):
         text = doc.text if len(located) > 1 else ""
         paragraph, number, end = place.number, 0, 0
         for sentence, tokens in located:
-            if number and _BLANK_LINE.search(text, end, tokens[0][1][0]):
+            is_first = sentence is located[0][0]
+            after_break = not is_first and gap_of(text[end : tokens[0][1][0]]) == PARAGRAPH
+            if after_break and place.is_whole:
                 paragraph, number = paragraph + 1, 0
             number, end = number + 1, tokens[-1][1][1]
-            is_first = sentence is located[0][0]
             if sentence is located[-1][0] and not place.ends_in_word:
                 set_space_after(sentence, tokens[-1][0])
             _add_ranges(sentence, tokens, place.offset)
             if is_first:
                 sentence.set_comment(NEW_DOCUMENT_KEY, place.document)
-            if number == 1 and (place.opens_paragraph or not is_first):
+            if after_break or (is_first and place.opens_paragraph):
                 sentence.comments.append(NEW_PARAGRAPH)
             label(sentence, f"{place.name}-{paragraph}-{number}", place)
         placed.append([sentence for sentence, _ in located])
     return placed
 
 
-def located_tokens(words: Words) -> Iterator[list[tuple[Sentence, list[tuple[Token, Range]]]]]:
+def _located_tokens(words: Words) -> Iterator[list[tuple[Sentence, list[tuple[Token, Range]]]]]:
     """For each Doc, its sentences, with their surface tokens and where those are in the Doc."""
-    keys = iter(words.keys(""))
+    spans = zip(*words.spans, strict=True)
 
     def locate(sentence: Sentence) -> list[tuple[Token, Range]]:
-        of_word = list(islice(keys, len(sentence)))
-        return [(t, (of_word[t.start][2], of_word[t.end - 1][3])) for t in sentence.tokens()]
+        of_word = list(islice(spans, len(sentence)))
+        return [(t, (of_word[t.start][0], of_word[t.end - 1][1])) for t in sentence.tokens()]
 
     for sentences in sentences_by_doc(words):
         yield [(sentence, locate(sentence)) for sentence in sentences]
@@ -72,24 +72,21 @@ def located_tokens(words: Words) -> Iterator[list[tuple[Sentence, list[tuple[Tok
 def label(sentence: Sentence, sent_id: str, place: Place) -> None:
     """Add the id and the text that CoNLL-U demands, in the Unicode form that it demands."""
     text = sentence.text
-    if not is_normalized("NFC", f"{text} {' '.join(sentence.cells)}"):
-        text = _compose(sentence)
+    if not is_normalized("NFC", text):
+        text = _set_marks_apart(sentence)
     sentence.comments += [f"# sent_id = {sent_id}", f"# text = {text}"]
     sentence.path, sentence.line = place.path, place.line - len(sentence.comments)
 
 
 def as_id(name: str) -> str:
     """A sentence's id can hold no whitespace or slash."""
-    return re.sub(r"[\s/]+", "_", composed(name))
+    return re.sub(r"[\s/]+", "_", normalize("NFC", name))
 
 
-def _compose(sentence: Sentence) -> str:
-    sentence.cells = list(map(composed, sentence.cells))
-    for _, row in sentence.extra_rows:
-        row[Column.FORM] = composed(row[Column.FORM])
+def _set_marks_apart(sentence: Sentence) -> str:
+    """A token that starts with a combining mark would fuse with the one before it."""
     joined, previous = "", None
     for token in list(sentence.tokens()):
-        # A token that starts with a combining mark would fuse with the one before it.
         if previous is not None and not is_normalized("NFC", joined + token.text):
             set_space_after(sentence, previous)
             joined = ""

@@ -26,6 +26,7 @@ from spacy_ensemble.treebank.annotations import (
     write_predictions,
 )
 from spacy_ensemble.treebank.conll import require_tree, sentences_in
+from spacy_ensemble.treebank.sentence import Token
 
 _ROWS = "conllu"  # keys of a Doc's user data
 _SENTENCE_IDS = "sent_ids"
@@ -70,7 +71,7 @@ def docs_with_rows(vocab: Vocab, sentences: Iterable[Sentence], per_doc: int) ->
         together = list(chain.from_iterable(groups))
         for sentence in together:
             require_tree(sentence, partial=True)
-        words = annotated_docs(vocab, groups)
+        words = annotated_docs(vocab, groups, list(map(_text_of, groups)))
         confidences = list(chain.from_iterable(map(arc_confidences, together)))
         if any(confidence is not None for confidence in confidences):
             words.set_extension(CONFIDENCE, confidences)
@@ -99,6 +100,27 @@ def rows_of(doc: Doc, place: Place, votes: bool = False) -> list[Sentence]:
     if is_new or _was_parsed_again(sentences, parse):
         parse.write(sentences, OutputOptions(votes=votes), Tally())
     return sentences
+
+
+def _text_of(sentences: Sequence[Sentence]) -> str:
+    """Each sentence is spaced as its `text` comment is, if that has the same tokens."""
+    parts = []
+    for sentence in sentences:
+        tokens, text = list(sentence.tokens()), sentence.comment("text") or ""
+        if not _is_made_of(text, tokens):
+            text = sentence.text
+        parts += [text, " " * tokens[-1].space_after]
+    return "".join(parts[:-1])
+
+
+def _is_made_of(text: str, tokens: list[Token]) -> bool:
+    end = 0
+    for token in tokens:
+        start = text.find(token.text, end)
+        if start < 0 or text[end:start].strip():
+            return False
+        end = start + len(token.text)
+    return end == len(text)
 
 
 def _with_edits(remembered: list[Sentence], words: Words) -> list[Sentence] | None:
