@@ -132,15 +132,3 @@ def _checksum(arrays: dict[str, Any]) -> int:
     for name in sorted(arrays):
         checksum = zlib.crc32(arrays[name], checksum)
     return checksum
-
-
-write_text = text_writer
-
-
-def refuse_overwrite(output: PathLike | None, inputs: Iterable[PathLike]) -> None:
-    """Raise if writing `output` would replace one of `inputs` or a folder that holds one."""
-    if output is None or not os.path.exists(output):
-        return
-    for path in filter(os.path.exists, inputs):
-        if os.path.samefile(output, path) or Path(output).resolve() in Path(path).resolve().parents:
-            raise InputError(f"{output}: the output would overwrite the input {path}")

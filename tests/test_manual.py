@@ -4,13 +4,14 @@ import re
 import shlex
 import shutil
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 import spacy
 import srsly
 import typer.main
-from toy import text_of, toy_treebank
+from toy import text_of, toy_treebank, with_errors
 
 from spacy_ensemble.cli import app
 from spacy_ensemble.treebank import write_sentences
@@ -40,14 +41,18 @@ def options_of(command):
     return {option for parameter in COMMANDS[command].params for option in parameter.opts}
 
 
-def provide(argument):
+def provide(argument, seed=0):
     """Make the file that an argument names, and expand a pattern as a shell would."""
     if "*" in argument:
         found = sorted(map(str, Path().glob(argument)))
-        return found or [provide(argument.replace("*", name))[0] for name in "abc"]
+        return found or [
+            provide(argument.replace("*", name), seed)[0] for seed, name in enumerate("abc", 1)
+        ]
     path, trees = Path(argument), toy_treebank(20)
     if path.suffix == ".conllu" and not path.exists():
-        write_sentences(trees, path)
+        write_sentences(with_errors(trees, 0.2, seed) if seed else trees, path)
+    elif path.suffix == ".jsonl":
+        srsly.write_jsonl(path, [{"id": "a1", "text": text_of(trees)}])
     elif path.suffix == ".txt":
         path.parent.mkdir(exist_ok=True)
         path.write_text(text_of(trees), "utf-8")
@@ -68,7 +73,9 @@ def readers_folder(toy_model, tmp_path, monkeypatch):
 @pages_with(command_lines)
 def test_the_command_lines_run(page, cli, readers_folder):
     for name, *words in command_lines(page.read_text()):
-        arguments = [own for word in words for own in provide(word)]
+        arguments = []
+        for before, word in pairwise(["", *words]):
+            arguments += [word] if before == "-o" else provide(word)
         brief = [item for pair in BRIEFLY.items() if pair[0] in options_of(name) for item in pair]
         result = cli(name, *arguments, *brief)
         assert Path(words[words.index("-o") + 1]).exists() if "-o" in words else result.stdout

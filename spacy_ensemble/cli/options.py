@@ -1,15 +1,9 @@
 """Options that several commands have."""
 
-import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Option
-
-from spacy_ensemble.errors import InputError
-
-if TYPE_CHECKING:
-    from spacy_ensemble.experiments.workers import Workers
 
 Jobs = Annotated[
     int | None,
@@ -56,30 +50,3 @@ Votes = Annotated[bool, Option("--votes", help="Write each member's arc to MISC,
 MinArcConfidence = Annotated[float, Option(min=0, max=1, help="Leave less sure heads open (_).")]
 MinTreeConfidence = Annotated[float, Option(min=0, max=1, help="Leave less sure sentences out.")]
 SkipLong = Annotated[bool, Option("--skip-long", help="Copy sentences over 2,000 words unparsed.")]
-
-
-def choose_workers(jobs: int | None, ray: str | None, gpu_id: int = -1) -> "Workers":
-    from spacy_ensemble.experiments.workers import Workers
-    from spacy_ensemble.pipeline.loading import use_gpu
-
-    use_gpu(gpu_id)
-    if gpu_id < 0:
-        return Workers(jobs, ray)
-    if ray is not None:
-        raise InputError("--gpu-id names a GPU of this machine, so it does not go with --ray")
-    return Workers(jobs or 1, gpu_id=gpu_id)
-
-
-def config_overrides(settings: list[str] | None, epochs: int | None, seed: int) -> dict[str, Any]:
-    overrides: dict[str, Any] = {"training.seed": seed}
-    if epochs is not None:
-        overrides |= {"training.max_epochs": epochs, "training.max_steps": 0}
-    for setting in settings or ():
-        key, equals, value = setting.partition("=")
-        if not equals:
-            raise InputError(f"--set {setting}: expected SECTION.KEY=VALUE")
-        try:
-            overrides[key] = json.loads(value)
-        except ValueError:
-            overrides[key] = value
-    return overrides

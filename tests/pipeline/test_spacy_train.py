@@ -62,7 +62,11 @@ def test_plain_spacy_train(cli, toy_files, tmp_path, components):
     train(
         tmp_path / "config.cfg",
         tmp_path,
-        overrides={"training.eval_frequency": 120, "paths.train": str(tmp_path / "train.spacy"), "paths.dev": str(toy_files.dev)},
+        overrides={
+            "training.eval_frequency": 120,
+            "paths.train": str(tmp_path / "train.spacy"),
+            "paths.dev": str(toy_files.dev),
+        },
     )
     nlp = spacy.load(tmp_path / "model-best")
     scores = nlp.meta["performance"]

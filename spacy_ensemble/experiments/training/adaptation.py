@@ -14,7 +14,8 @@ from spacy_ensemble.experiments.training.presets import (
 )
 from spacy_ensemble.pipeline.loading import load
 
-_PEAK = "training.optimizer.learn_rate.peak"
+_EPOCHS = 10
+_GENTLENESS = 0.35
 
 
 def starting_point(options: TrainingOptions) -> tuple[Language, Config]:
@@ -38,13 +39,19 @@ def starting_point(options: TrainingOptions) -> tuple[Language, Config]:
         raise InputError(f"--lang {options.lang} does not go with --from: that is {nlp.lang}")
     for section in ("nlp", "components"):
         config[section] = nlp.config.interpolate()[section]
-    if _PEAK not in options.overrides:
-        config["adaptation"] = {"earlier_words": _words_learned_from(nlp)}
+    if not any(key.startswith("training.optimizer.learn_rate") for key in options.overrides):
+        config["adaptation"] = {}
+    if "training.max_epochs" not in options.overrides:
+        epochs = config["training"].get("max_epochs", 0)
+        config["training"]["max_epochs"] = epochs if 0 < epochs < _EPOCHS else _EPOCHS
     return nlp, config
 
 
-def _words_learned_from(nlp: Language) -> int:
-    return max(
-        (nlp.get_pipe(name).training_words for name in components_of(nlp.config, MEMBERS)),
-        default=1,
-    )
+def slow_down(nlp: Language, new_words: int) -> None:
+    """A few new words must not undo what many earlier ones have taught."""
+    members = [nlp.get_pipe(name) for name in components_of(nlp.config, MEMBERS)]
+    pace = min(1.0, _GENTLENESS * (new_words / members[0].training_words) ** 0.5)
+    for _, pipe in nlp.pipeline:
+        for layer in pipe.model.walk():
+            for shim in layer.shims:
+                shim.pace = pace

@@ -18,6 +18,7 @@ from thinc.api import Config
 from tqdm import tqdm
 
 from spacy_ensemble.errors import InputError
+from spacy_ensemble.experiments.training.adaptation import slow_down
 from spacy_ensemble.experiments.training.fingerprints import code_fingerprint
 from spacy_ensemble.experiments.training.presets import MEMBERS, PARSERS, components_of
 from spacy_ensemble.experiments.workers import worker_slot
@@ -31,7 +32,6 @@ from spacy_ensemble.treebank import NO_HEAD, Column, Sentence
 from spacy_ensemble.treebank.annotations import SUPERTAG_KEY
 
 _MIN_STEPS_PER_EPOCH = 10  # tiny treebanks get smaller batches instead of fewer steps
-_GENTLENESS = 0.7
 _NOT_MEMBER_DATA = ["vocab"]
 
 
@@ -141,8 +141,6 @@ def with_schedule(config: Config, words: int) -> Config:
     if "words" in batcher and training["max_epochs"] > 0:
         batcher["words"] = max(1, min(batcher["words"], words // _MIN_STEPS_PER_EPOCH))
         _end_with_epochs(training, math.ceil(words / batcher["words"]))
-    if "adaptation" in config:
-        _slow_down(training["optimizer"], words / config["adaptation"]["earlier_words"])
     return config
 
 
@@ -171,13 +169,6 @@ def _end_with_epochs(training: dict[str, Any], steps_per_epoch: int) -> None:
     )
 
 
-def _slow_down(optimizer: dict[str, Any], share_of_new_words: float) -> None:
-    """A few new words must not undo what many earlier ones have taught."""
-    rate = optimizer.get("learn_rate")
-    if isinstance(rate, dict) and "peak" in rate:
-        rate["peak"] *= min(1.0, _GENTLENESS * share_of_new_words**0.5)
-
-
 def _fit(nlp: Language, job: Job) -> None:
     examples = job.data.examples(nlp.vocab)
     training = nlp.config["training"]
@@ -185,6 +176,8 @@ def _fit(nlp: Language, job: Job) -> None:
         _end_with_epochs(training, sum(1 for _ in resolved(nlp.config, "batcher")(examples)))
     optimizer, batcher = resolved(nlp.config, "optimizer"), resolved(nlp.config, "batcher")
     nlp.initialize(lambda: examples, sgd=optimizer)
+    if "adaptation" in nlp.config:
+        slow_down(nlp, job.data.words)
     batches = chain.from_iterable(map(batcher, repeat(examples)))
     dropout = nlp.config.interpolate()["training"]["dropout"]
     for batch in steps_with_progress(batches, job.title, training["max_steps"]):

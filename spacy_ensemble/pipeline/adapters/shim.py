@@ -54,6 +54,10 @@ class LazyTorchShim(Shim):
     def __init__(self, builder: Builder) -> None:
         super().__init__(None)
         self._builder = builder
+        # The share of the learning rate for weights that were trained before. Embeddings are
+        # slowed less, since each touches few words, and the weights of new classes not at all.
+        self.pace = 1.0
+        self._is_new: dict[str, torch.Tensor] = {}
         self._in_8_bits = False
         self.lexicons: dict[str, np.ndarray] = {}
 
@@ -69,15 +73,19 @@ class LazyTorchShim(Shim):
 
     def build(self, config: dict[str, Any], lexicons: dict[str, np.ndarray]) -> None:
         """Weights of an earlier, smaller module carry over into the leading rows of the new."""
-        self._in_8_bits = False
+        self._in_8_bits, self._is_new = False, {}
         earlier = {} if self._model is None else self.in_mode(training=False).state_dict()
         self.cfg, self.lexicons, self._optimizer = config, lexicons, None
         self._model = self._builder(config, lexicons).to(get_torch_default_device()).eval()
         for name, weights in self._model.state_dict().items():
             if name in earlier:
+                old = tuple(map(slice, earlier[name].shape))
                 if _is_table(name):  # new words were unknown ones, so nothing changes at first
                     weights[:] = earlier[name][UNKNOWN]
-                weights[tuple(map(slice, earlier[name].shape))] = earlier[name]
+                elif weights.shape != earlier[name].shape:
+                    self._is_new[name] = torch.ones_like(weights)
+                    self._is_new[name][old] = 0
+                weights[old] = earlier[name]
 
     def in_mode(self, training: bool) -> Any:
         return self.module if self.module.training == training else self.module.train(training)
@@ -88,15 +96,23 @@ class LazyTorchShim(Shim):
             return
         self._in_8_bits = False
         dense, embeddings = self._torch_optimizer().param_groups
-        for group, rate, decay in ((dense, 1, 1), (embeddings, _EMBEDDING_RATE, _EMBEDDING_DECAY)):
+        of_embeddings = embeddings, _EMBEDDING_RATE * self.pace ** (1 / 3), _EMBEDDING_DECAY
+        for group, rate, decay in ((dense, self.pace, 1), of_embeddings):
             group["lr"], group["weight_decay"] = rate * optimizer.learn_rate, decay * optimizer.L2
             group["betas"], group["eps"] = (optimizer.b1, optimizer.b2), optimizer.eps
         with one_thread():
             if optimizer.grad_clip:
                 nn.utils.clip_grad_norm_(dense["params"], optimizer.grad_clip, foreach=True)
             self.in_mode(training=True)
-            self._optimizer.step()
+            self._step()
+
+    def _step(self) -> None:
+        weights = {name: self._model.get_parameter(name).data for name in self._is_new}
+        before = {name: value.clone() for name, value in weights.items()}
+        self._optimizer.step()
         self._optimizer.zero_grad()
+        for name, value in weights.items():
+            value += (value - before[name]) * self._is_new[name] * (1 / self.pace - 1)
 
     def snapshot(self) -> dict[str, Any]:
         """All that training has changed so far."""
