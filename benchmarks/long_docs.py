@@ -31,8 +31,12 @@ def loops(doc):
 
 def main(model, path):
     nlp, text, rows = load(model), Path(path).read_text("utf-8").strip() + " ", {}
+    nlp(text[:5000])
     for size in SIZES:
-        for name, loop in loops(nlp((text * (size // len(text) + 1))[:size])).items():
+        start = time.process_time()
+        doc = nlp((text * (size // len(text) + 1))[:size])
+        rows.setdefault("nlp(text)", {})[f"{size:,}"] = time.process_time() - start
+        for name, loop in loops(doc).items():
             start = time.process_time()
             loop()
             rows.setdefault(name, {})[f"{size:,}"] = time.process_time() - start

@@ -5,7 +5,7 @@ attribute of tokens is one of the Doc as well: a list, whose setter serves `Doc.
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
@@ -15,6 +15,7 @@ from spacy_ensemble.pipeline.docs.keys import CONFIDENCE, SUPERTAG, UD_FORMS, ke
 from spacy_ensemble.pipeline.docs.values import replace_values, set_value, value_of
 
 
+@cache
 def register_extensions() -> None:
     on_token, on_span, on_doc = (
         partial(owner.set_extension, force=True) for owner in (Token, Span, Doc)

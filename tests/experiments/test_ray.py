@@ -2,6 +2,7 @@
 
 import os
 import signal
+from unittest.mock import patch
 
 import pytest
 
@@ -9,7 +10,7 @@ from spacy_ensemble.experiments.parsing import chunks as corpus_chunks
 from spacy_ensemble.experiments.parsing import corpus as parsing
 
 pytestmark = pytest.mark.slow
-# Ray reads these when it is imported. They keep it on the loopback address, reporting to nobody.
+# Ray reads these when it is imported. They keep it on the loopback address.
 os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
 os.environ.update(RAY_worker_niceness="0")  # or other tests would starve its workers
 ray = pytest.importorskip("ray")
@@ -20,7 +21,11 @@ def address():
     from ray.cluster_utils import Cluster
 
     node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 200 * 2**20}
-    cluster = Cluster(initialize_head=True, head_node_args={**node, "include_dashboard": False})
+    # Even with the dashboard and the statistics off, the head's API server asks the clouds'
+    # metadata services where it runs, and reports that the statistics are off. Tasks need no such.
+    with patch("ray._private.node.Node.start_api_server") as api_server:
+        cluster = Cluster(initialize_head=True, head_node_args={**node, "include_dashboard": False})
+    assert api_server.called
     cluster.add_node(**node)
     yield cluster.address
     ray.shutdown()

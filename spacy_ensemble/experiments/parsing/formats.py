@@ -20,6 +20,7 @@ from spacy_ensemble.pipeline.docs.rows import docs_with_rows, remember_rows
 from spacy_ensemble.pipeline.docs.trees import write_tree
 from spacy_ensemble.pipeline.docs.votes import forget_votes
 from spacy_ensemble.pipeline.docs.words import Words
+from spacy_ensemble.pipeline.extensions import register_extensions
 from spacy_ensemble.treebank import NO_HEAD, Sentence
 from spacy_ensemble.treebank.annotations import OutputOptions, kept_sentences
 from spacy_ensemble.treebank.sentence import BLANK
@@ -69,6 +70,7 @@ def as_records(
     vocab: Vocab, results: Sequence[Parsed], options: OutputOptions
 ) -> list[dict[str, Any]]:
     """`Doc.to_json`, after the input's fields. One of those with a name of spaCy's is renamed."""
+    register_extensions()  # a Ray worker has made no pipeline, so spaCy has not loaded the plugin
     records = []
     for doc, result in _docs(vocab, results, options):
         data = doc.to_json(underscore=[CONFIDENCE, *["arcs"] * options.votes])

@@ -11,6 +11,9 @@ from spacy_ensemble.collector import collector_paused
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike
 from spacy_ensemble.pipeline.docs.words import Words
+from spacy_ensemble.pipeline.extensions import register_extensions
+
+register_extensions()  # a pipeline that is unpickled runs no factory
 
 _WORDS_PER_BATCH = 20_000
 
