@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import cycle
+from typing import Any
 
 from markupsafe import Markup
 from matplotlib.markers import MarkerStyle
@@ -23,7 +24,7 @@ class Look:
     @property
     def swatch(self) -> Markup:
         """A bit of the line, to stand beside the parser's name."""
-        marker = MarkerStyle(self.marker)
+        marker: Any = MarkerStyle(self.marker)
         outline, *_ = marker.get_path().to_polygons(marker.get_transform().frozen().scale(90, -90))
         return Markup(
             '<svg class="swatch" viewBox="-140 -60 280 120" fill="{0}" aria-hidden="true">'

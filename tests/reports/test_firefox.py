@@ -47,6 +47,7 @@ def firefox(downloads, tmp_path_factory):
     browser.set_window_rect(width=1366, height=768)
     yield browser
     browser.quit(in_app=False, clean=True)
+    browser.cleanup()
 
 
 def find(firefox, selector):

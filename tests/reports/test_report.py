@@ -60,6 +60,14 @@ def test_the_page_draws_any_words_from_any_parsers(page, parsed, save, tmp_path)
     assert lefts[0] > lefts[1] > lefts[2]
 
 
+def test_one_word_and_no_errors_make_a_page_too(page, parsed, save, tmp_path):
+    gold = save("gold", parsed("Yes", "0/root"))
+    write_report(gold, gold, tmp_path / "r.html")
+    page.goto((tmp_path / "r.html").as_uri())
+    assert page.text_content(".verdict") == "gold reaches 100.00 LAS."
+    assert page.text_content("#worst-cards") == "No errors."
+
+
 def test_bad_input_leaves_all_files_alone(cli, parsed, save, tmp_path):
     gold, other = save("gold", parsed("Yes", "0/root")), save("other", parsed("No", "0/root"))
     before = other.read_bytes()

@@ -26,6 +26,9 @@ def test_the_download_carries_the_work_into_the_next_review(hats, review, tmp_pa
     assert again["arc"] == "I depends on saw as nsubj"
     again.select(5)
     assert again["confidence"] == "Checked by a person."
+    again.select(3)
+    again.press("-")
+    assert again["confidence"].startswith("Nobody")
     with again.page.expect_download() as started:
         again.click("download")
     assert started.value.suggested_filename == "hats.reviewed.conllu"

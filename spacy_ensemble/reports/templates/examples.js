@@ -12,7 +12,10 @@ function addCards(frame, cards) {
 function showWorst() {
   const parser = byId("worst-of").selectedIndex;
   byId("worst-cards").replaceChildren(data.worst[parser].length ? "" : "No errors.");
-  addCards(byId("worst-cards"), data.worst[parser].map((index) => sentenceCard(index, parser)));
+  addCards(
+    byId("worst-cards"),
+    data.worst[parser].map((index) => sentenceCard(index, parser)),
+  );
 }
 
 function showExamples({ parser, title, words, sentence }) {
@@ -23,7 +26,9 @@ function showExamples({ parser, title, words, sentence }) {
   };
   const showMore = () => {
     const shown = frame.children.length;
-    const next = words?.slice(shown, shown + EXAMPLES_AT_ONCE).map((word, at) => card(word, shown + at === 0));
+    const next = words
+      ?.slice(shown, shown + EXAMPLES_AT_ONCE)
+      .map((word, at) => card(word, shown + at === 0));
     addCards(frame, next ?? [sentenceCard(sentence, parser)]);
     byId("more-examples").hidden = !(frame.children.length < words?.length);
   };
@@ -36,7 +41,8 @@ function showExamples({ parser, title, words, sentence }) {
 }
 
 function redraw(width) {
-  for (const card of document.querySelectorAll(".sentence")) card.draw(width ?? card.parentNode.clientWidth);
+  for (const card of document.querySelectorAll(".sentence"))
+    card.draw(width ?? card.parentNode.clientWidth);
 }
 
 document.addEventListener("click", (event) => {

@@ -3,5 +3,7 @@
 addEventListener("beforeprint", () => {
   const folded = document.querySelectorAll("details:not([open], .on-request)");
   for (const details of folded) details.open = true;
-  addEventListener("afterprint", () => folded.forEach((details) => (details.open = false)), { once: true });
+  addEventListener("afterprint", () => folded.forEach((details) => (details.open = false)), {
+    once: true,
+  });
 });

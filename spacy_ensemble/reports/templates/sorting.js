@@ -16,7 +16,9 @@ function sortBy(heading, figure) {
   heading.setAttribute("aria-sort", isAscending ? "ascending" : "descending");
   const bodies = [...figure.querySelectorAll("tbody")]; // those after the first are for paper
   const cells = [...bodies[0].rows].map((row) => row.cells[heading.cellIndex]);
-  const order = [...cells.keys()].sort((a, b) => compareCells(cells[a], cells[b], isAscending ? 1 : -1));
+  const order = [...cells.keys()].sort((a, b) =>
+    compareCells(cells[a], cells[b], isAscending ? 1 : -1),
+  );
   for (const body of bodies) body.append(...order.map((index) => body.rows[index]));
 }
 

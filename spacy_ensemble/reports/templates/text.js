@@ -3,14 +3,22 @@
 
 function drawText({ forms, multiwords, unspaced }, classes) {
   const word = (number) => {
-    const node = element("span", { className: `word ${classes[number - 1] ?? ""}` }, forms[number - 1]);
+    const node = element(
+      "span",
+      { className: `word ${classes[number - 1] ?? ""}` },
+      forms[number - 1],
+    );
     node.dataset.word = number;
     return node;
   };
   const pieces = [];
   for (let number = 1; number <= forms.length; number++) {
     const token = multiwords.find(({ first }) => first === number);
-    if (token) pieces.push(token.text, element("span", { className: "parts" }, ...wordRange(number, token.last).map(word)));
+    if (token)
+      pieces.push(
+        token.text,
+        element("span", { className: "parts" }, ...wordRange(number, token.last).map(word)),
+      );
     else pieces.push(word(number));
     number = token?.last ?? number;
     if (!unspaced.includes(number)) pieces.push(" ");

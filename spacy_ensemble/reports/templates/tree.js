@@ -83,13 +83,20 @@ function drawArcs(svg, columns, tree, arcs, baseline, rise) {
     // Higher arcs leave nearer to the middle of the head, so that siblings do not cross.
     const start = centre + toward * (isGap ? -8 : 4 + 12 / level);
     const bend = y - side * 6;
-    const leave = isGap ? `M${start},${y}` : `M${start},${baseline} V${bend} q0,${side * 6} ${toward * 6},${side * 6}`;
+    const leave = isGap
+      ? `M${start},${y}`
+      : `M${start},${baseline} V${bend} q0,${side * 6} ${toward * 6},${side * 6}`;
     const arrive = head > 0 ? `${leave} H${x - toward * 6} Q${x},${y} ${x},${bend}` : `M${x},${y}`;
     svgElement(arc, "path", { d: `${arrive} V${baseline}` });
     const barb = baseline + side * 7;
-    svgElement(arc, "polygon", { points: `${x},${baseline} ${x - 3.5},${barb} ${x + 3.5},${barb}` });
+    svgElement(arc, "polygon", {
+      points: `${x},${baseline} ${x - 3.5},${barb} ${x + 3.5},${barb}`,
+    });
     const label = head < 0 ? "?" : tree.labels[word - 1] + (isGap ? ` #${head}` : "");
-    svgElement(arc, "text", { x: (start + x) / 2, y: y + (side < 0 ? -4 : 12) }, label);
+    // A label that carries a number may be wider than its word, and must not leave the row.
+    const margin = isGap ? textWidth(label, 11) / 2 : 0;
+    const middle = Math.max(margin, Math.min((start + x) / 2, svg.getAttribute("width") - margin));
+    svgElement(arc, "text", { x: middle, y: y + (side < 0 ? -4 : 12) }, label);
     if (tree.titles?.[word - 1]) svgElement(arc, "title", {}, tree.titles[word - 1]);
   }
 }
@@ -98,12 +105,31 @@ function drawWords(svg, columns, sentence, classes, top) {
   const { direction } = sentence;
   for (const { first, last, centre: x, size, isGap } of columns) {
     if (isGap) {
-      svgElement(svg, "text", { class: "gap", "data-nearest": first === 1 ? last : first, x, y: top + 18 }, "…");
+      svgElement(
+        svg,
+        "text",
+        { class: "gap", "data-nearest": first === 1 ? last : first, x, y: top + 18 },
+        "…",
+      );
       continue;
     }
-    const word = svgElement(svg, "g", { class: `word ${classes?.[first - 1] ?? ""}`, "data-word": first });
-    svgElement(word, "rect", { x: x - size / 2 + 2, y: top + 1, width: size - 4, height: WORD_HEIGHT - 2, rx: 5 });
-    svgElement(word, "text", { class: "form", x, y: top + 18, direction }, sentence.forms[first - 1]);
+    const word = svgElement(svg, "g", {
+      class: `word ${classes?.[first - 1] ?? ""}`,
+      "data-word": first,
+    });
+    svgElement(word, "rect", {
+      x: x - size / 2 + 2,
+      y: top + 1,
+      width: size - 4,
+      height: WORD_HEIGHT - 2,
+      rx: 5,
+    });
+    svgElement(
+      word,
+      "text",
+      { class: "form", x, y: top + 18, direction },
+      sentence.forms[first - 1],
+    );
     svgElement(word, "text", { class: "tag", x, y: top + 32 }, caption(sentence, first));
   }
 }
@@ -111,13 +137,23 @@ function drawWords(svg, columns, sentence, classes, top) {
 // A bracket under the words of each multiword token, with the token as it is written.
 function drawTokens(svg, columns, sentence, top) {
   for (const { text, first, last } of sentence.multiwords) {
-    const inside = columns.filter((each) => !each.isGap && first <= each.first && each.first <= last);
+    const inside = columns.filter(
+      (each) => !each.isGap && first <= each.first && each.first <= last,
+    );
     if (!inside.length) continue;
-    const edges = inside.flatMap(({ centre, size }) => [centre - size / 2 + 6, centre + size / 2 - 6]);
+    const edges = inside.flatMap(({ centre, size }) => [
+      centre - size / 2 + 6,
+      centre + size / 2 - 6,
+    ]);
     const [left, right] = [Math.min(...edges), Math.max(...edges)];
     const token = svgElement(svg, "g", { class: "token" });
     svgElement(token, "path", { d: `M${left},${top + 2} v6 H${right} v-6` });
-    svgElement(token, "text", { x: (left + right) / 2, y: top + 12, direction: sentence.direction }, text);
+    svgElement(
+      token,
+      "text",
+      { x: (left + right) / 2, y: top + 12, direction: sentence.direction },
+      text,
+    );
   }
 }
 
@@ -153,7 +189,10 @@ function drawTree(sentence, view, width) {
     rows.at(-1).push(index + 1);
     free -= size;
   });
-  const tree = Object.assign(document.createElement("div"), { className: "tree", dir: sentence.direction });
+  const tree = Object.assign(document.createElement("div"), {
+    className: "tree",
+    dir: sentence.direction,
+  });
   tree.append(...rows.map((shown) => drawRow(sentence, view, shown, widths)));
   return tree;
 }

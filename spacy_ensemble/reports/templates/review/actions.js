@@ -19,7 +19,8 @@ function act(action, { dropsTyping = [], leavesTyping = [], completes = false } 
   session.message = "";
   dropsTyping.forEach(dropTyping);
   try {
-    for (const field of FIELDS.filter(isTyped)) if (!leavesTyping.includes(field)) takeField(field, completes);
+    for (const field of FIELDS.filter(isTyped))
+      if (!leavesTyping.includes(field)) takeField(field, completes);
     isPickingHead = false;
     if (FIELDS.includes(document.activeElement.id)) document.activeElement.blur();
     action();

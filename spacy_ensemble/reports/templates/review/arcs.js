@@ -8,7 +8,11 @@ function withNodes(sentence, ...changed) {
 // The keys from a word up to its topmost head. It stops short of going round a cycle.
 function pathUp(sentence, key) {
   const path = new Set();
-  for (let word = nodeOf(sentence, key); word && !path.has(word.key); word = nodeOf(sentence, word.head)) {
+  for (
+    let word = nodeOf(sentence, key);
+    word && !path.has(word.key);
+    word = nodeOf(sentence, word.head)
+  ) {
     path.add(word.key);
   }
   return [...path];
@@ -45,7 +49,8 @@ function attach(sentence, key, head, label) {
   if (head === word.head && (head === ROOT || label === word.label)) return sentence;
   const changed = [moved(word, head, label)];
   if (head === ROOT && root) changed.push(moved(root, key, word.label));
-  else if (dominates(sentence, key, head)) changed.push(moved(nodeOf(sentence, head), word.head, word.label));
+  else if (dominates(sentence, key, head))
+    changed.push(moved(nodeOf(sentence, head), word.head, word.label));
   return withNodes(sentence, ...changed);
 }
 
@@ -53,12 +58,16 @@ function attach(sentence, key, head, label) {
 function resetArc(sentence, key, original) {
   const { head, label } = original(key) ?? {};
   if (head !== ROOT && head !== OPEN && !nodeOf(sentence, head)) {
-    throw new Refusal("This word or its old head was split or joined, so there is no arc to go back to.");
+    throw new Refusal(
+      "This word or its old head was split or joined, so there is no arc to go back to.",
+    );
   }
   const attached = attach(sentence, key, head, label);
   const restored = attached.nodes.flatMap((word) => {
     const old = original(word.key);
-    const isBack = word.key === key || (isPlaceholder(word) && word.head === old?.head && word.label === old.label);
+    const isBack =
+      word.key === key ||
+      (isPlaceholder(word) && word.head === old?.head && word.label === old.label);
     if (!isBack) return [];
     const { deps, confidence } = old;
     return [{ ...withMark(word, "Arc", isChecked(old)), label: old.label, deps, confidence }];

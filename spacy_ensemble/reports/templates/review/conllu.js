@@ -15,7 +15,11 @@ const compareText = (a, b) => (a > b) - (a < b);
 const isSame = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
 
 function miscValue(misc, name) {
-  return itemsOf(misc).find((item) => item.startsWith(`${name}=`))?.slice(name.length + 1) ?? null;
+  return (
+    itemsOf(misc)
+      .find((item) => item.startsWith(`${name}=`))
+      ?.slice(name.length + 1) ?? null
+  );
 }
 
 // A null value removes the item.
@@ -41,13 +45,28 @@ function readSentence(text, slot) {
       sentence.comments.push(line);
     } else if (id.includes("-")) {
       const [first, last] = id.split("-");
-      token = { form, between: [lemma, upos, xpos, feats, head, label, deps], misc, size: last - first + 1 };
+      token = {
+        form,
+        between: [lemma, upos, xpos, feats, head, label, deps],
+        misc,
+        size: last - first + 1,
+      };
     } else {
       const isEmpty = id.includes(".");
-      const arcs = itemsOf(deps).map((item) => item.match(/^([\d.]+):(.+)/)).filter(Boolean);
+      const arcs = itemsOf(deps)
+        .map((item) => item.match(/^([\d.]+):(.+)/))
+        .filter(Boolean);
       sentence.nodes.push({
-        key: keyOf(slot, id), isEmpty, form, lemma, upos, xpos, feats,
-        head: keyOf(slot, head), label, misc,
+        key: keyOf(slot, id),
+        isEmpty,
+        form,
+        lemma,
+        upos,
+        xpos,
+        feats,
+        head: keyOf(slot, head),
+        label,
+        misc,
         deps: arcs.map(([, from, relation]) => [keyOf(slot, from), relation]),
         checked: miscValue(misc, "Checked"),
         confidence: miscValue(misc, "ArcConf"),
@@ -61,7 +80,10 @@ function readSentence(text, slot) {
 
 // Each key's ID in the file, in order.
 function idsOf({ nodes }) {
-  const ids = new Map([[OPEN, OPEN], [ROOT, ROOT]]);
+  const ids = new Map([
+    [OPEN, OPEN],
+    [ROOT, ROOT],
+  ]);
   let [words, empty] = [0, 0];
   for (const { key, isEmpty } of nodes) {
     [words, empty] = isEmpty ? [words, empty + 1] : [words + 1, 0];
@@ -80,9 +102,23 @@ function writeSentence(sentence) {
       .toSorted((a, b) => places.get(a[0]) - places.get(b[0]) || compareText(a[1], b[1]))
       .map(([head, relation]) => `${ids.get(head)}:${relation}`);
     const misc = withMisc(withMisc(node.misc, "ArcConf", node.confidence), "Checked", node.checked);
-    const row = [id, form, lemma, upos, xpos, feats, ids.get(node.head) ?? OPEN, label, deps.join("|") || BLANK, misc];
+    const row = [
+      id,
+      form,
+      lemma,
+      upos,
+      xpos,
+      feats,
+      ids.get(node.head) ?? OPEN,
+      label,
+      deps.join("|") || BLANK,
+      misc,
+    ];
     if (!token) return [row];
-    return [[`${id}-${Number(id) + token.size - 1}`, token.form, ...token.between, token.misc], row];
+    return [
+      [`${id}-${Number(id) + token.size - 1}`, token.form, ...token.between, token.misc],
+      row,
+    ];
   });
   return `${[...sentence.comments, ...rows.map((row) => row.join("\t"))].join("\n")}\n\n`;
 }
@@ -119,11 +155,14 @@ function alternativesOf(sentence, word) {
   const members = (commentValue(sentence, "arc_members") ?? "").split(",");
   const heads = [ROOT, ...wordsOf(sentence).map(({ key }) => key)];
   const arcs = new Map();
-  miscValue(word.misc, "ArcVotes")?.split(",").forEach((vote, member) => {
-    const [number, ...label] = vote.split(":");
-    if (!arcs.has(vote)) arcs.set(vote, { head: heads[number], label: decode(label.join(":")), members: [] });
-    arcs.get(vote).members.push(decode(members[member]));
-  });
+  miscValue(word.misc, "ArcVotes")
+    ?.split(",")
+    .forEach((vote, member) => {
+      const [number, ...label] = vote.split(":");
+      if (!arcs.has(vote))
+        arcs.set(vote, { head: heads[number], label: decode(label.join(":")), members: [] });
+      arcs.get(vote).members.push(decode(members[member]));
+    });
   return [...arcs.values()]
     .filter(({ head }) => head && head !== word.key)
     .sort((a, b) => b.members.length - a.members.length);

@@ -1,16 +1,24 @@
 // Turns clicks, and what happens in other tabs, into actions.
 
 // The page changes under a double click, so its second half is dropped.
-document.addEventListener("click", (event) => {
-  const control = event.target.closest("button, [data-word], .gap");
-  if (event.detail < 2 || !control || REPEATABLE.test(control.dataset.action)) return;
-  event.stopPropagation();
-  event.preventDefault();
-}, { capture: true });
+document.addEventListener(
+  "click",
+  (event) => {
+    const control = event.target.closest("button, [data-word], .gap");
+    if (event.detail < 2 || !control || REPEATABLE.test(control.dataset.action)) return;
+    event.stopPropagation();
+    event.preventDefault();
+  },
+  { capture: true },
+);
 
 // A clicked control must not take the focus, or the next Enter would press it again.
 document.addEventListener("mousedown", (event) => {
-  if (event.target.closest("dialog") || !event.target.closest("button, [data-word], .gap, [type=checkbox]")) return;
+  if (
+    event.target.closest("dialog") ||
+    !event.target.closest("button, [data-word], .gap, [type=checkbox]")
+  )
+    return;
   event.preventDefault();
   if (!FIELDS.includes(document.activeElement.id)) document.activeElement.blur();
 });
@@ -45,7 +53,8 @@ byId("head").onblur = () => {
 };
 
 byId("split-form").onsubmit = ({ submitter }) => {
-  if (submitter.value) act(() => session.splitWord(byId("pieces").value, byId("as-multiword").checked));
+  if (submitter.value)
+    act(() => session.splitWord(byId("pieces").value, byId("as-multiword").checked));
 };
 
 function arrangeQueue() {

@@ -17,8 +17,10 @@ function withSoundGraph(sentence) {
   };
   reach(ROOT);
   // What is cut off gets its basic arc, from the top down. An empty node has none.
-  const basicArc = (node) => (node.isEmpty ? [rootOf(sentence)?.key, UNSPECIFIED_LABEL] : [node.head, node.label]);
-  const nextLoose = () => nodes.find((node) => !reached.has(node.key) && reached.has(basicArc(node)[0]));
+  const basicArc = (node) =>
+    node.isEmpty ? [rootOf(sentence)?.key, UNSPECIFIED_LABEL] : [node.head, node.label];
+  const nextLoose = () =>
+    nodes.find((node) => !reached.has(node.key) && reached.has(basicArc(node)[0]));
   for (let node = nextLoose(); node; node = nextLoose()) {
     node.deps.push(basicArc(node));
     reach(node.key);

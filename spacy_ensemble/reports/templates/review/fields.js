@@ -2,7 +2,11 @@
 // refused, so it is never lost and never lands on another word.
 
 const ARC_FIELDS = ["head", "label"];
-const TAG_FIELDS = { upos: ["Upos", cleanTag], feats: ["Feats", cleanFeatures], lemma: ["Lemma", cleanLemma] };
+const TAG_FIELDS = {
+  upos: ["Upos", cleanTag],
+  feats: ["Feats", cleanFeatures],
+  lemma: ["Lemma", cleanLemma],
+};
 const FIELDS = [...ARC_FIELDS, ...Object.keys(TAG_FIELDS)];
 
 const labelPicker = new LabelPicker(byId("label"), byId("labels"));
@@ -19,7 +23,11 @@ function takeField(field, completes) {
     session.chooseHead(head);
   } else {
     const [mark, clean] = TAG_FIELDS[field];
-    session.setField(field, mark, isTyped(field) || field === "upos" ? clean(typed) : session.word[field]);
+    session.setField(
+      field,
+      mark,
+      isTyped(field) || field === "upos" ? clean(typed) : session.word[field],
+    );
   }
   dropTyping(field);
 }
@@ -28,11 +36,13 @@ function showFields(keepsTyping) {
   const { word, sentence } = session;
   for (const field of FIELDS) {
     const isKept = keepsTyping && isTyped(field);
-    byId(field).defaultValue = field in TAG_FIELDS && word[field] !== BLANK ? word[field].trim() : "";
+    byId(field).defaultValue =
+      field in TAG_FIELDS && word[field] !== BLANK ? word[field].trim() : "";
     if (!isKept) dropTyping(field);
   }
   byId("head").placeholder = word.head === OPEN ? "?" : numberOf(sentence, word.head);
   byId("label").placeholder = word.head === OPEN ? "?" : word.label;
-  for (const box of document.querySelectorAll("[data-mark]")) box.checked = isChecked(word, box.dataset.mark);
+  for (const box of document.querySelectorAll("[data-mark]"))
+    box.checked = isChecked(word, box.dataset.mark);
   labelPicker.show();
 }

@@ -5,7 +5,9 @@ function wordsThatFit(widths, room, needed, wanted) {
   const shown = new Set(needed);
   const add = (word) => {
     const words = [...new Set([...shown, word])];
-    const gaps = words.filter((each) => each > 1 && !words.includes(each - 1)).length + !words.includes(widths.length);
+    const gaps =
+      words.filter((each) => each > 1 && !words.includes(each - 1)).length +
+      !words.includes(widths.length);
     const fits = words.reduce((sum, each) => sum + widths[each - 1], 12 + gaps * GAP_WIDTH) <= room;
     if (fits) shown.add(word);
     return fits;
@@ -16,7 +18,8 @@ function wordsThatFit(widths, room, needed, wanted) {
   const anchors = [...shown];
   // The words between the arc's ends say most about it.
   const weight = (word) => (Math.min(...needed) < word && word < Math.max(...needed) ? 0.5 : 1);
-  const distance = (word) => weight(word) * Math.min(...anchors.map((anchor) => Math.abs(anchor - word)));
+  const distance = (word) =>
+    weight(word) * Math.min(...anchors.map((anchor) => Math.abs(anchor - word)));
   all.sort((a, b) => distance(a) - distance(b)).every(add);
   return [...shown].sort((a, b) => a - b);
 }

@@ -12,7 +12,9 @@ class Steps {
 
   // `key` is the word in hand. With `amends`, the change becomes part of the last step.
   record(changes, key, amends) {
-    const before = amends ? this.done.pop().before : changes.map(([slot]) => [slot, this.treebank.slot(slot)]);
+    const before = amends
+      ? this.done.pop().before
+      : changes.map(([slot]) => [slot, this.treebank.slot(slot)]);
     this.done.push({ before, after: changes, key });
     this.undone = [];
     this.apply(changes);
@@ -29,9 +31,14 @@ class Steps {
   move(source, target, from, to) {
     const step = source.pop();
     if (!step) throw new Refusal("There is no such step.");
-    const changes = step[to].map(([slot, wanted], at) => [slot, merged(this.treebank.slot(slot), step[from][at][1], wanted)]);
+    const changes = step[to].map(([slot, wanted], at) => [
+      slot,
+      merged(this.treebank.slot(slot), step[from][at][1], wanted),
+    ]);
     if (changes.some(([, sentences]) => !sentences)) {
-      throw new Refusal("Another tab has changed these words since, so this one step is passed over.");
+      throw new Refusal(
+        "Another tab has changed these words since, so this one step is passed over.",
+      );
     }
     this.apply(changes);
     target.push(step);
@@ -45,9 +52,15 @@ function merged(current, expected, wanted) {
   const keys = (sentences) => sentences.map(({ nodes }) => nodes.map(({ key }) => key));
   if (![expected, wanted].every((sentences) => isSame(keys(sentences), keys(current)))) return null;
   const sentences = current.map((sentence, part) => {
-    const changed = wanted[part].nodes.filter((node, at) => !isSame(node, expected[part].nodes[at]));
-    const isFree = changed.every(({ key }) => isSame(nodeOf(sentence, key), nodeOf(expected[part], key)));
+    const changed = wanted[part].nodes.filter(
+      (node, at) => !isSame(node, expected[part].nodes[at]),
+    );
+    const isFree = changed.every(({ key }) =>
+      isSame(nodeOf(sentence, key), nodeOf(expected[part], key)),
+    );
     return isFree && withNodes(sentence, ...changed);
   });
-  return sentences.every((sentence) => sentence && isTree(sentence)) ? sentences.map(withSoundGraph) : null;
+  return sentences.every((sentence) => sentence && isTree(sentence))
+    ? sentences.map(withSoundGraph)
+    : null;
 }

@@ -1,11 +1,25 @@
 // Turns keys into actions. No letter is a command: each starts typing a label.
 
 const KEYS = {
-  Enter: "confirm", "Shift+Enter": "confirmSentence", ArrowDown: "skip", ArrowUp: "back",
-  ArrowLeft: "headLeft", ArrowRight: "headRight", "Shift+ArrowLeft": "wordLeft", "Shift+ArrowRight": "wordRight",
-  PageUp: "previousSentence", PageDown: "nextSentence", Delete: "reset", Escape: "cancel",
-  0: "makeRoot", "-": "uncheck", "/": "search",
-  "Ctrl+z": "undo", "Ctrl+Shift+z": "redo", "Ctrl+y": "redo", "Ctrl+s": "download",
+  Enter: "confirm",
+  "Shift+Enter": "confirmSentence",
+  ArrowDown: "skip",
+  ArrowUp: "back",
+  ArrowLeft: "headLeft",
+  ArrowRight: "headRight",
+  "Shift+ArrowLeft": "wordLeft",
+  "Shift+ArrowRight": "wordRight",
+  PageUp: "previousSentence",
+  PageDown: "nextSentence",
+  Delete: "reset",
+  Escape: "cancel",
+  0: "makeRoot",
+  "-": "uncheck",
+  "/": "search",
+  "Ctrl+z": "undo",
+  "Ctrl+Shift+z": "redo",
+  "Ctrl+y": "redo",
+  "Ctrl+s": "download",
 };
 
 function keyName({ key, code, ctrlKey, metaKey, shiftKey }) {
@@ -21,7 +35,8 @@ function keyInField(name, field) {
   const vouch = field in TAG_FIELDS && !isTyped(field) ? () => takeField(field) : () => {};
   if (name === "Enter") return () => act(vouch, { completes: true });
   if (name === "Escape" || name === "Ctrl+s") return () => act(...ACTIONS[KEYS[name]]);
-  if (field === "label" && /^Arrow(Up|Down)$/.test(name)) return () => labelPicker.step(name === "ArrowUp" ? -1 : 1);
+  if (field === "label" && /^Arrow(Up|Down)$/.test(name))
+    return () => labelPicker.step(name === "ArrowUp" ? -1 : 1);
 }
 
 function keyOnPage(name) {
@@ -34,7 +49,8 @@ document.addEventListener("keydown", (event) => {
   if (event.altKey || event.isComposing || !event.key) return;
   const [name, { target }] = [keyName(event), event];
   if (event.repeat && event.key === "Enter") return event.preventDefault();
-  const isControl = target.matches("button, summary, [type=checkbox]") && ["Enter", " "].includes(name);
+  const isControl =
+    target.matches("button, summary, [type=checkbox]") && ["Enter", " "].includes(name);
   if (isControl || (target.closest("dialog, select, #search") && name !== "Ctrl+s")) return;
   const isInField = FIELDS.includes(target.id);
   if (!isInField && /^\p{L}$/u.test(name)) return byId("label").focus();

@@ -9,11 +9,22 @@ class LabelPicker {
     });
   }
 
-  get typed() { return this.box.value.trim(); }
+  get typed() {
+    return this.box.value.trim();
+  }
 
   known() {
-    const added = [...treebank.edited.values()].flat().flatMap(wordsOf).map(({ label }) => label);
-    return [...new Set([scheme.rootLabel, ...scheme.labels, ...[...new Set(added)].filter(fitsDependent)])];
+    const added = [...treebank.edited.values()]
+      .flat()
+      .flatMap(wordsOf)
+      .map(({ label }) => label);
+    return [
+      ...new Set([
+        scheme.rootLabel,
+        ...scheme.labels,
+        ...[...new Set(added)].filter(fitsDependent),
+      ]),
+    ];
   }
 
   // An L may come first, as the key that leads to the box.
@@ -39,11 +50,13 @@ class LabelPicker {
     const label = this.offered()[this.highlighted];
     if (label && (completes || label === this.typed)) return label;
     if (label) throw new Refusal(`Press Enter to take ${label}, or Esc.`);
-    const advice = fitsDependent(this.typed) ? "new to this file. Click it below to add it" : "not a label. Correct it";
+    const advice = fitsDependent(this.typed)
+      ? "new to this file. Click it below to add it"
+      : "not a label. Correct it";
     throw new Refusal(`“${this.typed}” is ${advice}, or press Esc.`);
   }
 
-  // The buttons are made anew only when the list changes, which keeps a step to the next word quick.
+  // The buttons are made anew only when the list changes, so that the next word shows quickly.
   show() {
     const [labels, known] = [this.offered(), this.typed ? this.matches() : scheme.labels];
     const labelButton = (label) => {
@@ -53,6 +66,8 @@ class LabelPicker {
     if (!isSame(labels, this.shown)) this.list.replaceChildren(...labels.map(labelButton));
     this.shown = labels;
     const chosen = this.typed ? this.highlighted : labels.indexOf(session.word.label);
-    [...this.list.children].forEach((each, position) => each.classList.toggle("chosen", position === chosen));
+    [...this.list.children].forEach((each, position) =>
+      each.classList.toggle("chosen", position === chosen),
+    );
   }
 }

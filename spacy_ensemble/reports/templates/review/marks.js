@@ -10,6 +10,7 @@ const isChecked = (word, mark = "Arc") =>
 const isPlaceholder = (word) => word.confidence === NO_CONFIDENCE && !isChecked(word);
 const asPlaceholder = (word) => ({ ...withMark(word, "Arc", false), confidence: NO_CONFIDENCE });
 
+// Parsers give no confidence to a person's arc, so unchecking one leaves a placeholder.
 function withMark(word, mark, isSet) {
   const marks = MARKS.filter((each) => (each === mark ? isSet : marksOf(word).includes(each)));
   const marked = { ...word, checked: marks.join(",") || null };

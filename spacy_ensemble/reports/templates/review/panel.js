@@ -1,4 +1,4 @@
-// Shows what lies around the sentence: the arc in hand, the members' choices, the queue, the counts.
+// Shows the arc in hand, the members' choices, the queue, the counts.
 
 const QUEUE_ROWS = 16;
 
@@ -19,16 +19,22 @@ function showArc() {
   const { word, sentence } = session;
   const bold = (child) => element("b", {}, child);
   byId("arc").replaceChildren(
-    bold(wordName(word.key)), note(" depends on "), bold(wordName(word.head)),
-    note(" as "), bold(isolated(word.head === OPEN ? "?" : word.label)),
+    bold(wordName(word.key)),
+    note(" depends on "),
+    bold(wordName(word.head)),
+    note(" as "),
+    bold(isolated(word.head === OPEN ? "?" : word.label)),
   );
   byId("confidence").textContent = describeArc(word);
   const choices = session.alternatives.map(({ head, label, members }, index) =>
     button(
       head === word.head && label === word.label ? "chosen" : "",
       () => act(() => session.takeAlternative(index), { dropsTyping: ARC_FIELDS }),
-      element("kbd", {}, index + 1), wordName(head), note(`#${numberOf(sentence, head)}`),
-      isolated(label), note(members.join(", ")),
+      element("kbd", {}, index + 1),
+      wordName(head),
+      note(`#${numberOf(sentence, head)}`),
+      isolated(label),
+      note(members.join(", ")),
     ),
   );
   byId("alternatives").replaceChildren(...choices);
@@ -37,21 +43,37 @@ function showArc() {
 function queueRow(key, position) {
   const { word } = treebank.find(key) ?? {};
   if (!word) return [];
-  const state = isChecked(word) ? "✓" : word.head === OPEN ? "open" : isPlaceholder(word) ? "new" : percent(word);
+  const state = isChecked(word)
+    ? "✓"
+    : word.head === OPEN
+      ? "open"
+      : isPlaceholder(word)
+        ? "new"
+        : percent(word);
   const go = () => {
     queue.position = position;
     session.select(key);
   };
-  return button(key === session.key ? "chosen" : "", () => act(go), isolated(word.form), note(state));
+  return button(
+    key === session.key ? "chosen" : "",
+    () => act(go),
+    isolated(word.form),
+    note(state),
+  );
 }
 
 function showQueue() {
   const { keys, position, query } = queue;
   const waiting = queue.waiting().slice(0, QUEUE_ROWS / 2);
   const first = Math.max(0, position - 4);
-  const rows = keys.slice(first, first + QUEUE_ROWS).flatMap((key, at) => queueRow(key, first + at));
-  byId("queue").replaceChildren(...[...waiting.flatMap((key) => queueRow(key, position)), ...rows].slice(0, QUEUE_ROWS));
-  byId("matches").textContent = query && `Match ${counted(position + 1)} of ${counted(keys.length)}`;
+  const rows = keys
+    .slice(first, first + QUEUE_ROWS)
+    .flatMap((key, at) => queueRow(key, first + at));
+  byId("queue").replaceChildren(
+    ...[...waiting.flatMap((key) => queueRow(key, position)), ...rows].slice(0, QUEUE_ROWS),
+  );
+  byId("matches").textContent =
+    query && `Match ${counted(position + 1)} of ${counted(keys.length)}`;
   byId("order").value = queue.isInTextOrder ? "text" : "confidence";
 }
 

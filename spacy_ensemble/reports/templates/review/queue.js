@@ -3,7 +3,9 @@
 class Queue {
   constructor(treebank, { lengths, order }) {
     this.treebank = treebank;
-    const keys = lengths.flatMap((length, slot) => wordRange(1, length).map((id) => keyOf(slot, id)));
+    const keys = lengths.flatMap((length, slot) =>
+      wordRange(1, length).map((id) => keyOf(slot, id)),
+    );
     this.leastCertainFirst = order.map((index) => keys[index]);
     this.skipped = new Set();
     this.arrange(false, "");

@@ -13,16 +13,21 @@ const SEARCHED = new Map([
 ]);
 
 function search(sentences, query) {
-  const terms = folded(query).replace(/^#\s*(?=sent_id)/, "").replace(/\s+=\s+/g, "=").split(/\s+/).map((term) => {
-    const [name, ...value] = term.split("=");
-    const isNamed = value.length && SEARCHED.has(name);
-    return isNamed ? [[SEARCHED.get(name)], value.join("=")] : [[...SEARCHED.values()], term];
-  });
+  const terms = folded(query)
+    .replace(/^#\s*(?=sent_id)/, "")
+    .replace(/\s+=\s+/g, "=")
+    .split(/\s+/)
+    .map((term) => {
+      const [name, ...value] = term.split("=");
+      const isNamed = value.length && SEARCHED.has(name);
+      return isNamed ? [[SEARCHED.get(name)], value.join("=")] : [[...SEARCHED.values()], term];
+    });
   const find = (fits) => {
     // Most values come up many times.
     const tests = terms.map(([fields, sought]) => {
       const known = new Map();
-      const test = (value) => known.get(value) ?? known.set(value, !!value && fits(folded(value), sought)).get(value);
+      const test = (value) =>
+        known.get(value) ?? known.set(value, !!value && fits(folded(value), sought)).get(value);
       return (word, id) => fields.some((field) => field(word, id).some(test));
     });
     return sentences.flatMap((sentence) => {

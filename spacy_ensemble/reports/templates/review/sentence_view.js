@@ -17,7 +17,10 @@ function showText(tree, classes) {
   frame.dir = tree.direction;
   frame.replaceChildren(...drawText(tree, classes));
   const { offsetTop, offsetHeight } = frame.querySelector(".current");
-  frame.scrollTop = Math.min(offsetTop, Math.max(frame.scrollTop, offsetTop + offsetHeight - frame.clientHeight));
+  frame.scrollTop = Math.min(
+    offsetTop,
+    Math.max(frame.scrollTop, offsetTop + offsetHeight - frame.clientHeight),
+  );
 }
 
 // `unfolded` is the number of a word that the user wants to see as well.
@@ -25,8 +28,13 @@ function showSentence(unfolded = 0) {
   const { sentence, place, number } = session;
   const [tree, words] = [drawable(sentence, directionOf(place)), wordsOf(sentence)];
   const head = tree.heads[number - 1];
-  const wordClasses = words.map((_, index) => (index + 1 === number ? "current" : index + 1 === head ? "head" : ""));
-  const view = { above: { ...tree, classes: words.map(arcClass), titles: words.map(percent) }, wordClasses };
+  const wordClasses = words.map((_, index) =>
+    index + 1 === number ? "current" : index + 1 === head ? "head" : "",
+  );
+  const view = {
+    above: { ...tree, classes: words.map(arcClass), titles: words.map(percent) },
+    wordClasses,
+  };
   showText(tree, wordClasses);
 
   const frame = byId("tree");
@@ -38,14 +46,21 @@ function showSentence(unfolded = 0) {
     const voted = session.alternatives.map((arc) => numberOf(sentence, arc.head));
     const isWord = (each) => each > 0;
     folding.update(tree, room, [number, head, unfolded].filter(isWord), voted.filter(isWord));
-    const row = drawRow(tree, view, folding.shown, folding.widths, frame.clientHeight - WORD_HEIGHT - TOKEN_HEIGHT - 4);
+    const row = drawRow(
+      tree,
+      view,
+      folding.shown,
+      folding.widths,
+      frame.clientHeight - WORD_HEIGHT - TOKEN_HEIGHT - 4,
+    );
     frame.replaceChildren(element("div", { className: "tree" }, row));
   }
   const arc = frame.querySelector(".arc.current");
   arc.parentNode.append(arc); // on top of the others
 
   const [before, all] = [place.slot, data.texts.length].map((end) => treebank.sentencesBefore(end));
-  byId("sentence-number").textContent = `Sentence ${counted(before + place.part + 1)} of ${counted(all)}`;
+  byId("sentence-number").textContent =
+    `Sentence ${counted(before + place.part + 1)} of ${counted(all)}`;
   const id = commentValue(sentence, "sent_id");
   Object.assign(byId("sentence-id"), { textContent: id && `(${id})`, title: id ?? "" });
 }

@@ -7,11 +7,21 @@ class Session {
     this.advance();
   }
 
-  get sentence() { return this.place.sentence; }
-  get word() { return this.place.word; }
-  get key() { return this.word.key; }
-  get number() { return numberOf(this.sentence, this.key); }
-  get alternatives() { return alternativesOf(this.sentence, this.word); }
+  get sentence() {
+    return this.place.sentence;
+  }
+  get word() {
+    return this.place.word;
+  }
+  get key() {
+    return this.word.key;
+  }
+  get number() {
+    return numberOf(this.sentence, this.key);
+  }
+  get alternatives() {
+    return alternativesOf(this.sentence, this.word);
+  }
 
   select(key) {
     this.place = this.treebank.find(key);
@@ -22,14 +32,20 @@ class Session {
   // After a change from elsewhere, which may have joined the word in hand to another.
   catchUp(key = this.key) {
     const before = { slot: this.place.slot, part: -1 };
-    const place = this.treebank.find(key) ?? this.treebank.neighbour(before, 1) ?? this.treebank.neighbour(before, -1);
+    const place =
+      this.treebank.find(key) ??
+      this.treebank.neighbour(before, 1) ??
+      this.treebank.neighbour(before, -1);
     this.select(place.word.key);
   }
 
   advance() {
     const key = this.queue.nextUnchecked();
     if (key) this.select(key);
-    else this.message = this.queue.query ? "Every match is checked." : "Every arc is checked. Download the file.";
+    else
+      this.message = this.queue.query
+        ? "Every match is checked."
+        : "Every arc is checked. Download the file.";
   }
 
   skip() {
@@ -62,13 +78,15 @@ class Session {
   commit(sentences, { amends = false, removed = null } = {}) {
     const { slot, part } = this.place;
     const changes = new Map();
-    if (removed) changes.set(removed.slot, this.treebank.slot(removed.slot).toSpliced(removed.part, 1));
+    if (removed)
+      changes.set(removed.slot, this.treebank.slot(removed.slot).toSpliced(removed.part, 1));
     const current = changes.get(slot) ?? this.treebank.slot(slot);
     changes.set(slot, current.toSpliced(part, 1, ...sentences.map(withSoundGraph)));
     if (!amends && isSame(changes.get(slot), this.treebank.slot(slot))) return;
     const placeholders = new Set(this.treebank.placeholders);
     this.steps.record([...changes], this.key, amends);
-    for (const key of this.treebank.placeholders) if (!placeholders.has(key)) this.queue.skipped.delete(key);
+    for (const key of this.treebank.placeholders)
+      if (!placeholders.has(key)) this.queue.skipped.delete(key);
     this.select(this.key);
   }
 
@@ -84,16 +102,24 @@ class Session {
     }
     this.commit([sentence], { amends: Boolean(this.beforeTrying) });
     this.beforeTrying = before;
-    const other = wordsOf(sentence).find((each) => each.key !== this.key && each !== nodeOf(before, each.key));
+    const other = wordsOf(sentence).find(
+      (each) => each.key !== this.key && each !== nodeOf(before, each.key),
+    );
     if (other) this.message = `“${other.form}” moved to keep this a tree. It comes up next.`;
   }
 
   // The word keeps its label. Without one it borrows a member's, which the user has yet to confirm.
   chooseHead(head) {
     const old = nodeOf(this.beforeTrying ?? this.sentence, this.key);
-    const kept = (isChecked(this.word) ? [this.word, old] : [old]).find(({ label }) => fitsDependent(label));
+    const kept = (isChecked(this.word) ? [this.word, old] : [old]).find(({ label }) =>
+      fitsDependent(label),
+    );
     const voted = this.alternatives.find((arc) => arc.head === head);
-    this.choose(head, (kept ?? voted)?.label ?? UNSPECIFIED_LABEL, Boolean(kept) && kept.label !== UNSPECIFIED_LABEL);
+    this.choose(
+      head,
+      (kept ?? voted)?.label ?? UNSPECIFIED_LABEL,
+      Boolean(kept) && kept.label !== UNSPECIFIED_LABEL,
+    );
   }
 
   stepHead(step) {
@@ -105,7 +131,8 @@ class Session {
 
   chooseLabel(label) {
     if (label === scheme.rootLabel) return this.chooseHead(ROOT);
-    if (this.word.head === OPEN || this.word.head === ROOT) throw new Refusal("Pick a head first, and then the label.");
+    if (this.word.head === OPEN || this.word.head === ROOT)
+      throw new Refusal("Pick a head first, and then the label.");
     this.choose(this.word.head, label);
   }
 
@@ -130,8 +157,15 @@ class Session {
   }
 
   setMark(mark, isSet) {
-    if (mark === "Arc" && isSet) this.vouchFor([this.word]);
-    else this.commit([withNodes(this.sentence, withMark(this.word, mark, isSet))]);
+    if (mark === "Arc" && isSet) return this.vouchFor([this.word]);
+    // The confidence of an arc that came checked is not the parser's.
+    const cameChecked = mark === "Arc" && isChecked(this.treebank.original(this.key) ?? {});
+    this.commit([
+      withNodes(
+        this.sentence,
+        cameChecked ? asPlaceholder(this.word) : withMark(this.word, mark, isSet),
+      ),
+    ]);
   }
 
   setField(field, mark, value) {
@@ -165,12 +199,17 @@ class Session {
   // `direction` is "undo" or "redo".
   retrace(direction) {
     this.catchUp(this.steps[direction]());
-    if (this.queue.keys.lastIndexOf(this.key, this.queue.position) >= 0) this.queue.moveTo(this.key);
+    if (this.queue.keys.lastIndexOf(this.key, this.queue.position) >= 0)
+      this.queue.moveTo(this.key);
   }
 
   discard() {
     const slots = [...this.treebank.edited.keys()];
-    this.steps.record(slots.map((slot) => [slot, this.treebank.originalSlot(slot)]), this.key, false);
+    this.steps.record(
+      slots.map((slot) => [slot, this.treebank.originalSlot(slot)]),
+      this.key,
+      false,
+    );
     this.catchUp();
     this.arrange(false, "");
   }

@@ -13,15 +13,16 @@ class Store {
   attempt(action) {
     try {
       if (!this.hasFailed) action();
-    } catch (error) {
-      if (!(error instanceof DOMException)) throw error;
+    } catch {
       this.hasFailed = true;
     }
   }
 
   entries(prefix) {
     const keys = Object.keys(localStorage).filter((key) => key.startsWith(prefix));
-    return new Map(keys.map((key) => [Number(key.slice(prefix.length)), localStorage.getItem(key)]));
+    return new Map(
+      keys.map((key) => [Number(key.slice(prefix.length)), localStorage.getItem(key)]),
+    );
   }
 
   // A word that was split off is stored as it differs from the word that it came from.
@@ -32,7 +33,9 @@ class Store {
   pack(slot) {
     const packNode = (node) => {
       const source = this.source(node.key);
-      const changes = Object.entries(node).filter(([field, value]) => !isSame(value, source[field]));
+      const changes = Object.entries(node).filter(
+        ([field, value]) => !isSame(value, source[field]),
+      );
       return changes.length ? { key: node.key, ...Object.fromEntries(changes) } : node.key;
     };
     const [{ comments: old }] = this.treebank.originalSlot(slot);
@@ -48,7 +51,9 @@ class Store {
     if (entry === undefined) return original;
     return JSON.parse(entry).map(({ comments = original[0].comments, nodes }) => ({
       comments,
-      nodes: nodes.map((node) => (node.key ? { ...this.source(node.key), ...node } : this.source(node))),
+      nodes: nodes.map((node) =>
+        node.key ? { ...this.source(node.key), ...node } : this.source(node),
+      ),
     }));
   }
 
@@ -91,7 +96,10 @@ class Store {
         if (this.treebank.edited.has(slot)) continue;
         const [sentence] = this.treebank.slot(slot);
         const words = JSON.parse(entry).map(([index, number, label, isConfirmed]) => {
-          const [word, head] = [wordsOf(sentence)[index], number < 0 ? OPEN : keyOf(slot, `${number}`)];
+          const [word, head] = [
+            wordsOf(sentence)[index],
+            number < 0 ? OPEN : keyOf(slot, `${number}`),
+          ];
           const isKept = head === word.head && label === word.label;
           return withMark(isKept ? word : moved(word, head, label), "Arc", isConfirmed);
         });

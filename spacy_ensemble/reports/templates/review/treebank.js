@@ -1,5 +1,5 @@
 // The file as it stands now. Each sentence of the input has a slot, which holds several sentences
-// after a split and none after a join. Sentences are read on first use, so a long file opens at once.
+// after a split and none after a join. Sentences are read on first use, so long files open at once.
 
 const EDITABLE = ["form", "lemma", "upos", "feats", "head", "label"];
 
@@ -41,7 +41,8 @@ class Treebank {
   // The first word of the sentence before (-1) or after (1), or null.
   neighbour({ slot, part }, step) {
     let sentence = this.slot(slot)[part + step];
-    while (!sentence && (slot += step) in this.texts) sentence = this.slot(slot).at(step < 0 ? -1 : 0);
+    while (!sentence && (slot += step) in this.texts)
+      sentence = this.slot(slot).at(step < 0 ? -1 : 0);
     return sentence ? this.find(wordsOf(sentence)[0].key) : null;
   }
 
@@ -73,7 +74,8 @@ class Treebank {
       this.totals.open += sign * (word.head === OPEN);
       if (sign > 0) {
         this.slotOfKey.set(word.key, slot);
-        if (isPlaceholder(word) && !isSame(word, this.original(word.key))) this.placeholders.add(word.key);
+        if (isPlaceholder(word) && !isSame(word, this.original(word.key)))
+          this.placeholders.add(word.key);
       } else {
         this.placeholders.delete(word.key);
       }
@@ -82,6 +84,8 @@ class Treebank {
 
   // Sentences that nobody touched come back byte for byte.
   toConllu() {
-    return this.texts.map((text, slot) => this.edited.get(slot)?.map(writeSentence).join("") ?? text).join("");
+    return this.texts
+      .map((text, slot) => this.edited.get(slot)?.map(writeSentence).join("") ?? text)
+      .join("");
   }
 }

@@ -4,7 +4,8 @@
 class Refusal extends Error {}
 
 const UNSPECIFIED_LABEL = "dep";
-const FEATURE = /^([A-Z][A-Za-z0-9]*(?:\[[a-z0-9]+\])?)=([A-Z0-9][A-Za-z0-9]*(?:,[A-Z0-9][A-Za-z0-9]*)*)$/;
+const FEATURE =
+  /^([A-Z][A-Za-z0-9]*(?:\[[a-z0-9]+\])?)=([A-Z0-9][A-Za-z0-9]*(?:,[A-Z0-9][A-Za-z0-9]*)*)$/;
 
 const baseLabel = (label) => label.split(":")[0];
 const compareCaseless = (a, b) => compareText(a.toLowerCase(), b.toLowerCase());
@@ -20,8 +21,15 @@ function fitsDependent(label) {
 function matching(known, typed) {
   const sought = typed.toLowerCase();
   const rank = (name) =>
-    [name === typed, name.toLowerCase() === sought, name.toLowerCase().startsWith(sought), true].indexOf(true);
-  return known.filter((name) => name.toLowerCase().includes(sought)).sort((a, b) => rank(a) - rank(b));
+    [
+      name === typed,
+      name.toLowerCase() === sought,
+      name.toLowerCase().startsWith(sought),
+      true,
+    ].indexOf(true);
+  return known
+    .filter((name) => name.toLowerCase().includes(sought))
+    .sort((a, b) => rank(a) - rank(b));
 }
 
 function cleanLemma(typed) {
@@ -39,8 +47,10 @@ function cleanFeatures(typed) {
   const features = new Map();
   for (const item of typed.split(/[|\s]+/).filter((item) => item && item !== BLANK)) {
     const [, name, values] = item.match(FEATURE) ?? [];
-    if (!name) throw new Refusal(`“${item}” is not a feature. Write them as in Case=Nom|Number=Sing.`);
-    if (features.has(name)) throw new Refusal(`${name} is there twice. Write two values as in Case=Acc,Dat.`);
+    if (!name)
+      throw new Refusal(`“${item}” is not a feature. Write them as in Case=Nom|Number=Sing.`);
+    if (features.has(name))
+      throw new Refusal(`${name} is there twice. Write two values as in Case=Acc,Dat.`);
     features.set(name, `${name}=${[...new Set(values.split(","))].sort(compareCaseless)}`);
   }
   return [...features.values()].sort(compareCaseless).join("|") || BLANK;

@@ -10,19 +10,29 @@ const withSpacingOf = (source, misc) =>
 // The members voted on other words, so their votes go.
 function renumbered({ comments, nodes }) {
   return {
-    comments: comments.filter((line) => !["arc_members", "tree_confidence"].includes(commentName(line))),
+    comments: comments.filter(
+      (line) => !["arc_members", "tree_confidence"].includes(commentName(line)),
+    ),
     nodes: nodes.map((node) => ({ ...node, misc: withMisc(node.misc, "ArcVotes", null) })),
   };
 }
 
 // A word with another form, on which nothing is checked yet.
 function reformed(word, form) {
-  return asPlaceholder({ ...word, form, lemma: word.lemma === BLANK ? BLANK : form, checked: null });
+  return asPlaceholder({
+    ...word,
+    form,
+    lemma: word.lemma === BLANK ? BLANK : form,
+    checked: null,
+  });
 }
 
 function withTokenSize(sentence, { first, last }, change) {
   const holder = wordsOf(sentence)[first - 1];
-  return withNodes(sentence, { ...holder, token: { ...holder.token, size: last - first + 1 + change } });
+  return withNodes(sentence, {
+    ...holder,
+    token: { ...holder.token, size: last - first + 1 + change },
+  });
 }
 
 // Whether a space follows each piece, or null unless the pieces spell the form.
@@ -39,17 +49,29 @@ function spacesAfter(form, pieces) {
 
 // Pieces that do not spell the word, such as "de le" for "du", make a multiword token.
 function splitWord(sentence, key, typed, wantsMultiword) {
-  const pieces = typed.normalize().split(/\s+/).filter(Boolean);
+  const { form } = nodeOf(sentence, key);
+  // Pieces are composed as UD asks, unless the word itself is not.
+  const pieces = (form === form.normalize() ? typed.normalize() : typed)
+    .split(/\s+/)
+    .filter(Boolean);
   const token = tokenAt(sentence, numberOf(sentence, key));
   const isInside = token.first < token.last;
-  if (pieces.length < (isInside ? 1 : 2)) throw new Refusal("Put a space where the word is to be split.");
+  if (pieces.length < (isInside ? 1 : 2))
+    throw new Refusal("Put a space where the word is to be split.");
   if (isInside) sentence = withTokenSize(sentence, token, pieces.length - 1);
   const word = nodeOf(sentence, key);
   const spaces = !isInside && !wantsMultiword && spacesAfter(word.form, pieces);
   const parts = pieces.map((form, at) => {
     if (at === 0) return reformed(word, form);
-    const fresh = { key: `${key}+${Math.random().toString(36).slice(2, 8)}`, head: key, label: UNSPECIFIED_LABEL };
-    return reformed({ ...word, ...fresh, xpos: BLANK, feats: BLANK, deps: [], misc: BLANK, token: null }, form);
+    const fresh = {
+      key: `${key}+${Math.random().toString(36).slice(2, 8)}`,
+      head: key,
+      label: UNSPECIFIED_LABEL,
+    };
+    return reformed(
+      { ...word, ...fresh, xpos: BLANK, feats: BLANK, deps: [], misc: BLANK, token: null },
+      form,
+    );
   });
   if (spaces) {
     parts.forEach((part, at) => {
@@ -79,17 +101,24 @@ function joinWords(sentence, key) {
     throw new Refusal("Join the words inside the multiword token first.");
   }
   const upper = pathUp(sentence, next.key).length < pathUp(sentence, key).length ? next : word;
-  let [form, spacing, held] = [word.form + (token.spaceAfter ? " " : "") + next.form, next.misc, null];
+  let [form, spacing, held] = [
+    word.form + (token.spaceAfter ? " " : "") + next.form,
+    next.misc,
+    null,
+  ];
   if (isInside && token.last - token.first === 1) {
     [form, spacing] = [token.text, word.token.misc];
   } else if (isInside) {
     sentence = withTokenSize(sentence, token, -1);
     [form, held] = [word.form + next.form, nodeOf(sentence, key).token];
   }
-  const joined = reformed({ ...upper, key, token: held, misc: withSpacingOf(spacing, word.misc) }, form.normalize());
+  const joined = reformed(
+    { ...upper, key, token: held, misc: withSpacingOf(spacing, word.misc) },
+    form,
+  );
   const redirect = (head) => (head === next.key ? key : head);
-  const nodes = withNodes(sentence, joined).nodes
-    .filter((node) => node.key !== next.key)
+  const nodes = withNodes(sentence, joined)
+    .nodes.filter((node) => node.key !== next.key)
     .map((node) => ({
       ...node,
       head: redirect(node.head),
