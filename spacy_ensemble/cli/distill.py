@@ -22,6 +22,7 @@ def distill(
     preset: shared.Preset = "fast",
     lang: shared.Lang = None,
     tokenizer: shared.Tokenizer = "auto",
+    meta: shared.Meta = None,
     epochs: shared.Epochs = None,
     seed: shared.Seed = None,
     settings: shared.Settings = None,

@@ -30,6 +30,9 @@ Raw = Annotated[
     list[Path] | None, Option(help="Unannotated text to learn from as well; may be repeated.")
 ]
 Test = Annotated[Path | None, Option(help="Gold trees that are only scored, for the model card.")]
+Meta = Annotated[
+    Path | None, Option(help="JSON with the name, licence and further sources, for the model card.")
+]
 Tokenizer = Annotated[
     Literal["auto", "learned", "spacy"], Option(help="auto keeps the better of the two.")
 ]

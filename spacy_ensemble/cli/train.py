@@ -37,6 +37,7 @@ def train(
     members_only: Annotated[
         bool, Option("--members-only", help="Write only the members, for a later --members.")
     ] = False,
+    meta: shared.Meta = None,
     epochs: shared.Epochs = None,
     seed: shared.Seed = None,
     settings: shared.Settings = None,

@@ -17,6 +17,7 @@ class Credit:
     name: str
     license: str = UNKNOWN_LICENSE
     author: str = ""
+    url: str = ""
 
 
 def treebank_credit(file: Path, name: str | None = None) -> Credit:
@@ -38,4 +39,4 @@ def treebank_credit(file: Path, name: str | None = None) -> Credit:
 
 
 def text_credit(file: Path) -> Credit:
-    return Credit(f"{file.name} (unannotated text)")
+    return Credit(file.name)

@@ -1,15 +1,19 @@
 """Saves a pipeline with its credits and scores, in `meta.json` and in a card, `README.md`."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from tabulate import tabulate
 
+from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.credits import UNKNOWN_LICENSE, Credit
 from spacy_ensemble.experiments.training.presets import components_of
+from spacy_ensemble.files import PathLike
 from spacy_ensemble.outputs import Output
 
 PIPELINE = "pipeline"  # its kind of output
@@ -33,11 +37,12 @@ def save_pipeline(
     credits: Sequence[Credit] = (),
     scores: Sequence[dict[str, Any]] = (),
     teacher: str | None = None,
+    given: Mapping[str, Any] | None = None,
 ) -> None:
     """Earlier credits stay. Earlier scores go, since they were another pipeline's."""
-    meta = nlp.meta
+    meta, given = nlp.meta, dict(given or {})
     meta["name"], meta["version"] = name, "1.0.0"
-    sources = [*meta.get("sources", ()), *map(asdict, credits)]
+    sources = [*meta.get("sources", ()), *map(asdict, credits), *given.pop("sources", ())]
     meta["sources"] = list({source["name"]: source for source in sources}.values())
     licenses = dict.fromkeys(source.get("license") for source in meta["sources"])
     meta["license"] = (
@@ -56,9 +61,22 @@ def save_pipeline(
         # `spacy package` finds the plugin by itself, but not its extra.
         needed = f"spacy-ensemble[transformers]>={version('spacy-ensemble')}"
         meta["requirements"] = sorted({*meta.get("requirements", ()), needed})
+    meta.update(given)
     with output.draft() as draft:
         nlp.to_disk(draft)
         (draft / "README.md").write_text(_card(nlp), "utf-8")
+
+
+def read_meta(meta: PathLike | dict[str, Any] | None) -> dict[str, Any]:
+    """Checked before training, so that no mistake in it costs a finished pipeline."""
+    try:
+        found = meta if isinstance(meta, dict | None) else json.loads(Path(meta).read_bytes())
+        given = dict(json.loads(json.dumps(found)) or {})
+        if "sources" in given:
+            given["sources"] = [asdict(Credit(**source)) for source in given["sources"]]
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{meta}: not the JSON of a pipeline's meta ({error})") from None
+    return given
 
 
 def describe_teacher(nlp: Language) -> str:
@@ -78,6 +96,8 @@ def _card(nlp: Language) -> str:
         f"Made with spacy-ensemble. Components: {', '.join(nlp.pipe_names)}.",
         f"Licence: {meta['license'] or 'see those of its sources'}.",
     ]
+    if meta.get("notes"):
+        parts.append(str(meta["notes"]))
     if "teacher" in meta:
         parts.append(f"It learned from text that its teacher labelled: {meta['teacher']}.")
     if meta["sources"]:

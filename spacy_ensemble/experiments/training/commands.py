@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from spacy_ensemble.blending.fitting import Fit
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.credits import text_credit
 from spacy_ensemble.experiments.parsing.chunks import InputFormat
-from spacy_ensemble.experiments.training.cards import PIPELINE
+from spacy_ensemble.experiments.training.cards import PIPELINE, read_meta
 from spacy_ensemble.experiments.training.corpus import Corpus, paths_in
 from spacy_ensemble.experiments.training.distillation import RawText, teach, teacher_workshop
 from spacy_ensemble.experiments.training.options import (
@@ -46,6 +47,7 @@ def train(
     stack_on: StackOn = "jackknife",
     members: PathLike | None = None,
     members_only: bool = False,
+    meta: PathLike | dict[str, Any] | None = None,
     epochs: int | None = None,
     seed: int | None = None,
     settings: Settings = None,
@@ -71,6 +73,7 @@ def train(
     stack_on: what stacked members see in training.
     members: a folder that keeps finished members for later runs.
     members_only: write only the members to `output`, for a later `members`.
+    meta: a JSON file or a dict with `name`, `license`, further `sources` and the like.
     epochs, seed, settings: change the config; `settings` maps dotted names to values (`--set`).
     jobs, ray, gpu_id: local processes, a Ray cluster's address, or a GPU.
     force: replace an `output` that is not an unedited pipeline.
@@ -84,6 +87,7 @@ def train(
         stack_on=stack_on,
         transformer=transformer,
         tokenizer=tokenizer,
+        meta=read_meta(meta),
         workers=choose_workers(jobs=jobs, ray=ray, gpu_id=gpu_id),
     )
     output, texts = _required(output), _existing(raw)
@@ -124,6 +128,7 @@ def distill(
     preset: PathLike = "fast",
     lang: str | None = None,
     tokenizer: TokenizerChoice = "auto",
+    meta: PathLike | dict[str, Any] | None = None,
     epochs: int | None = None,
     seed: int | None = None,
     settings: Settings = None,
@@ -146,6 +151,7 @@ def distill(
         lang=lang,
         overrides=config_overrides(settings, epochs=epochs, seed=seed),
         tokenizer=tokenizer,
+        meta=read_meta(meta),
         workers=choose_workers(jobs=jobs, ray=ray, gpu_id=gpu_id),
     )
     output, texts = _required(output), _existing(raw)

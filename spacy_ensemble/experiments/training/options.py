@@ -26,6 +26,7 @@ class TrainingOptions:
     stack_on: StackOn = "jackknife"
     transformer: str | None = None
     tokenizer: TokenizerChoice = "auto"
+    meta: dict[str, Any] = field(default_factory=dict)  # laid over the saved `meta.json`
     workers: Workers = Workers()
 
     def __post_init__(self) -> None:

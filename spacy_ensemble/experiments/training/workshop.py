@@ -103,4 +103,5 @@ class Workshop:
             credits=[*corpus.credits, *credits],
             scores=scores,
             teacher=teacher,
+            given=self.options.meta,
         )

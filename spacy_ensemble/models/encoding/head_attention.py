@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from spacy_ensemble.models.arc_layout import padded_dependents, padded_heads
 from spacy_ensemble.models.arc_scorers import DistanceScorer
-from spacy_ensemble.models.inputs import Inputs, padded_places
+from spacy_ensemble.models.inputs import Inputs, by_lengths, padded_places
 from spacy_ensemble.models.layers import Projection
 from spacy_ensemble.models.onnx.tracing import Derivation, derived
 
@@ -47,9 +47,11 @@ class HeadAttention(nn.Module):
         return torch.cat(messages, dim=1).tanh(), scores
 
 
+@by_lengths
 def _without_padding(inputs: Inputs) -> np.ndarray:
     return padded_heads(inputs)[:, 1:].copy()
 
 
+@by_lengths
 def _places_among_heads(inputs: Inputs) -> np.ndarray:
     return padded_places(inputs) + inputs.sentence_of_word + 1

@@ -54,8 +54,7 @@ class LazyTorchShim(Shim):
     def __init__(self, builder: Builder) -> None:
         super().__init__(None)
         self._builder = builder
-        # The share of the learning rate for weights that were trained before. Embeddings are
-        # slowed less, since each touches few words, and the weights of new classes not at all.
+        # The share of the learning rate for all weights but those of newly added words and classes.
         self.pace = 1.0
         self._is_new: dict[str, torch.Tensor] = {}
         self._in_8_bits = False
@@ -82,7 +81,7 @@ class LazyTorchShim(Shim):
                 old = tuple(map(slice, earlier[name].shape))
                 if _is_table(name):  # new words were unknown ones, so nothing changes at first
                     weights[:] = earlier[name][UNKNOWN]
-                elif weights.shape != earlier[name].shape:
+                if weights.shape != earlier[name].shape:
                     self._is_new[name] = torch.ones_like(weights)
                     self._is_new[name][old] = 0
                 weights[old] = earlier[name]
@@ -96,8 +95,8 @@ class LazyTorchShim(Shim):
             return
         self._in_8_bits = False
         dense, embeddings = self._torch_optimizer().param_groups
-        of_embeddings = embeddings, _EMBEDDING_RATE * self.pace ** (1 / 3), _EMBEDDING_DECAY
-        for group, rate, decay in ((dense, self.pace, 1), of_embeddings):
+        for group, rate, decay in ((dense, 1, 1), (embeddings, _EMBEDDING_RATE, _EMBEDDING_DECAY)):
+            rate *= self.pace
             group["lr"], group["weight_decay"] = rate * optimizer.learn_rate, decay * optimizer.L2
             group["betas"], group["eps"] = (optimizer.b1, optimizer.b2), optimizer.eps
         with one_thread():
@@ -107,7 +106,8 @@ class LazyTorchShim(Shim):
             self._step()
 
     def _step(self) -> None:
-        weights = {name: self._model.get_parameter(name).data for name in self._is_new}
+        hurried = self._is_new if self.pace < 1 else ()
+        weights = {name: self._model.get_parameter(name).data for name in hurried}
         before = {name: value.clone() for name, value in weights.items()}
         self._optimizer.step()
         self._optimizer.zero_grad()
