@@ -21,6 +21,7 @@ from systems import SpacyPipeline, make_system, run  # noqa: E402
 
 from spacy_ensemble.evaluation.files import evaluate, score_systems  # noqa: E402
 from spacy_ensemble.experiments.training.presets import language_of  # noqa: E402
+from spacy_ensemble.experiments.training.scores import paragraphs_of  # noqa: E402
 from spacy_ensemble.models.onnx.tracing import SWITCH  # noqa: E402
 from spacy_ensemble.tables import table  # noqa: E402
 from spacy_ensemble.treebank import read_trees  # noqa: E402
@@ -41,10 +42,6 @@ def words_in(sentences):
     return sum(map(len, sentences))
 
 
-def text_of(sentence):
-    return "".join(token.text + " " * token.space_after for token in sentence.tokens())
-
-
 def las_of(system, test, outputs):
     if system.trees(outputs[0]) is None:
         return None
@@ -61,10 +58,10 @@ def measure_pipe(systems, test, rows):
     seconds, words, outputs = Counter(), Counter(), defaultdict(list)
     for part in (test[:size], test[size:]):
         for system in systems:
-            own = part[::16] if system.name == "stanza" else part
-            spent, output = timed(system.parse, system.prepare(own))
+            share = part[::16] if system.name == "stanza" else part
+            spent, output = timed(system.parse, system.prepare(share))
             seconds[system.name] += spent
-            words[system.name] += words_in(own)
+            words[system.name] += words_in(share)
             outputs[system.name].append(output)
     for system in systems:
         rows[system.name] |= {
@@ -83,30 +80,25 @@ def measure_uses(systems, dev, rows):
     }
     for use, sentences in uses.items():
         for system in systems:
-            own = sentences[::10] if system.name in SLOW else sentences
+            share = sentences[::10] if system.name in SLOW else sentences
             if use in ("short", "long"):
-                seconds, _ = timed(system.parse, system.prepare(own))
+                seconds, _ = timed(system.parse, system.prepare(share))
             elif not isinstance(system, SpacyPipeline):
                 continue
             elif use == "single_calls":
                 seconds, _ = timed(
-                    lambda s=system, own=own: [s.nlp(text_of(x), disable=s.off) for x in own]
+                    lambda s=system, share=share: [s.nlp(x.text, disable=s.off) for x in share]
                 )
             else:
-                seconds, _ = timed(list, system.nlp.pipe(map(text_of, own)))
-            rows[system.name][use] = words_in(own) / seconds
+                seconds, _ = timed(list, system.nlp.pipe([x.text for x in share]))
+            rows[system.name][use] = words_in(share) / seconds
 
 
 def measure_commands(system, gold, test, row):
     """`parse` as a whole process on the test set's raw text, with its paragraphs."""
-    breaks = (
-        "\n\n" * any(c.startswith(("# newdoc", "# newpar")) for c in s.comments) for s in test
-    )
     with tempfile.TemporaryDirectory() as folder:
         text, output = Path(folder, "test.txt"), Path(folder, "parsed.conllu")
-        text.write_text(
-            "".join(gap + text_of(s) for gap, s in zip(breaks, test, strict=True)), "utf-8"
-        )
+        text.write_text("\n\n".join(paragraphs_of(test)), "utf-8")
         command = "spacy_ensemble", "parse", system.path, text, "-o", output, "--jobs", 1
         row["parse_seconds"], _ = timed(run, *command, clock=time.perf_counter)
         scores = evaluate(gold, [output])["parsed"]
@@ -178,7 +170,7 @@ def main():
         system.parse(system.prepare(dev[:1]))
         system.parse(system.prepare(read_trees(files["train"])[:20]))
         if isinstance(system, SpacyPipeline):
-            system.nlp(text_of(dev[0]))
+            system.nlp(dev[0].text)
     measure_pipe(systems, test, speeds)
     measure_uses(systems, dev, speeds)
     for system in systems:

@@ -19,7 +19,7 @@ from collections import defaultdict
 from itertools import count, cycle, islice
 from pathlib import Path
 
-from spacy_ensemble.cli.console import table
+from spacy_ensemble.tables import table
 from spacy_ensemble.treebank import Sentence, read_sentences, write_sentences
 
 

@@ -5,13 +5,26 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+import srsly
+from toy import text_of, toy_treebank
 
-from spacy_ensemble.treebank import read_trees
+from spacy_ensemble.treebank import read_trees, write_sentences
 
 ROOT = Path(__file__).parent.parent
+GIT = "git", "-c", "user.name=test", "-c", "user.email=test@example.com"
+RESULTS = {
+    "fast": "packages/en_fast-*/dist/*.whl",
+    "ready-made": "training/ready-made/README.md",
+    "transfer": "training/transfer/meta.json",
+    "cutting-point": "metrics/cutting-point.html",
+    "studies": "metrics/feature-sets.md",
+    "out-of-domain": "metrics/other-domain.md",
+    "schemes": "metrics/schemes.md",
+}
 
 
 def run(*command, cwd):
@@ -23,6 +36,11 @@ def run(*command, cwd):
     return result.stdout
 
 
+def release(folder, tag):
+    for step in (["init"], ["add", "."], ["commit", "-m", "release"], ["tag", tag]):
+        run(*GIT, *step, cwd=folder)
+
+
 @pytest.fixture
 def repositories(toy_files, tmp_path):
     """A treebank with no dev file at the tag, and a broken one after it."""
@@ -30,11 +48,9 @@ def repositories(toy_files, tmp_path):
     folder.mkdir(parents=True)
     shutil.copy(toy_files.train, folder)
     shutil.copy(toy_files.test, folder)
-    git = "git", "-c", "user.name=test", "-c", "user.email=test@example.com"
-    for step in (["init"], ["add", "."], ["commit", "-m", "release"], ["tag", "r2.15"]):
-        run(*git, *step, cwd=folder)
+    release(folder, "r2.15")
     (folder / toy_files.train.name).write_text("broken")
-    run(*git, "commit", "-am", "later", cwd=folder)
+    run(*GIT, "commit", "-am", "later", cwd=folder)
     return folder.parent.as_uri()
 
 
@@ -74,6 +90,48 @@ def test_the_workflow_ends_in_a_wheel_that_parses_elsewhere(repositories, tmp_pa
         "    print(*doc.noun_chunks, sep='/')"
     )
     assert run(sys.executable, "-c", script, cwd=tmp_path / "site") == "I/the man/the telescope\n"
+
+
+def test_no_workflow_goes_untested():
+    assert set(srsly.read_yaml(ROOT / "project.yml")["workflows"]) == {"all", *RESULTS}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("workflow", RESULTS)
+def test_the_other_workflows_run_in_a_fresh_folder(
+    workflow, repositories, toy_files, tiny, tmp_path
+):
+    (wals := tmp_path / "wals/cldf").mkdir(parents=True)
+    (wals / "languages.csv").write_text("ID,ISO_codes\neng,eng\nger,deu\n")
+    (wals / "values.csv").write_text("Language_ID,Parameter_ID,Value\neng,81A,2\nger,81A,7\n")
+    release(wals.parent, "v2020")
+    (project := tmp_path / "project").mkdir()
+    text = (ROOT / "project.yml").read_text()
+    (project / "project.yml").write_text(
+        text.replace("https://github.com/cldf-datasets/wals", wals.parent.as_uri())
+    )
+    write_sentences(toy_treebank(20), tmp_path / "sources/UD_Other/de_x-ud-train.conllu")
+    (tmp_path / "raw.txt").write_text(text_of(toy_treebank(20, 3)), "utf-8")
+    variables = {
+        "treebank": "UD_English-Toy",
+        "other_domain": "UD_English-Toy",
+        "repositories": repositories,
+        "raw": tmp_path / "raw.txt",
+        "transformer": tiny,
+        "sources": tmp_path / "sources",
+        "sample": toy_files.dev,
+        "seeds": 1,
+        "options": "--set training.max_steps=2",
+    }
+    overrides = [f"--vars.{name}={value}" for name, value in variables.items()]
+    run(sys.executable, "-m", "spacy", "project", "run", workflow, ".", *overrides, cwd=project)
+    assert next(project.glob(RESULTS[workflow])).stat().st_size
+
+
+def test_the_wheel_lists_every_package():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    files = [file for file in ROOT.glob("spacy_ensemble/**/*.*") if file.suffix in (".py", ".js")]
+    assert {".".join(file.parent.relative_to(ROOT).parts) for file in files} <= set(listed)
 
 
 def test_the_sample_is_valid(validate):
