@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+import numpy as np
 from spacy.language import Language
 
 from spacy_ensemble.compiling.cache import folders
+from spacy_ensemble.decoding import DECODERS, decode
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.parsing.chunks import Chunk
 from spacy_ensemble.experiments.parsing.texts import parse_inputs, read_document, read_text
@@ -32,6 +34,8 @@ def warm_up(model: Model) -> Path:
 
 def exercise(nlp: Language) -> list[Sentence]:
     """Returns some of the parsed sentences. Batches of one take paths of their own."""
+    for decoder in _decoders_in(nlp):
+        decode(np.zeros((2, 3)), decoder)  # only best heads that form no tree reach a decoder
     inputs: list[Chunk] = [[_tagged(text)] for text in ("Yes", _SHORT, _LONG)]
     if not reads_input_tags(nlp):
         inputs += [read_document(_SHORT), read_document(_TEXT)]
@@ -42,6 +46,16 @@ def exercise(nlp: Language) -> list[Sentence]:
     if isinstance(sentences, InputError):
         raise sentences
     return sentences  # type: ignore[return-value]
+
+
+def _decoders_in(nlp: Language) -> set[str]:
+    blenders = (getattr(pipe, "blender", None) for _, pipe in nlp.pipeline)
+    models = (settings.get("model") for settings in nlp.config["components"].values())
+    return {blender.decoder for blender in blenders if blender is not None} | {
+        model["decoder"]
+        for model in models
+        if isinstance(model, dict) and model.get("decoder") in DECODERS
+    }
 
 
 def _tagged(text: str) -> Sentence:

@@ -19,7 +19,7 @@ from spacy_ensemble.models.linear.templates import (
     word_ids,
 )
 from spacy_ensemble.models.network import Network, Prediction
-from spacy_ensemble.text.windows import mix
+from spacy_ensemble.text.windows import compile_templates, mix
 
 # h is the head and d the dependent; < and > are their neighbours. Each template is used once with
 # the arc's direction and once with its length too.
@@ -36,12 +36,9 @@ _UPOS, _STACKED = ATTRIBUTES.index("upos"), ATTRIBUTES.index("stacked")
 _MOST_BETWEEN = 8
 
 
-def _compile_templates() -> np.ndarray:
-    rows = [[part.split(".") for part in row.split("&")] for row in _TEMPLATES.split()]
-    table = np.full((len(rows), 4, 2), -1)
-    for target, row in zip(table, rows, strict=True):
-        target[: len(row)] = [(_PLACES.index(place), ATTRIBUTES.index(name)) for place, name in row]
-    return table
+def _read_part(part: str) -> tuple[int, int]:
+    place, attribute = part.split(".")
+    return _PLACES.index(place), ATTRIBUTES.index(attribute)
 
 
 class LinearGraphNetwork(Network):
@@ -49,7 +46,7 @@ class LinearGraphNetwork(Network):
         super().__init__()
         self.settings, self.inventory = settings, inventory
         self.weights = AveragedWeights(2**settings.table_bits)
-        self._templates = _compile_templates()
+        self._templates = compile_templates(_TEMPLATES, _read_part)
 
     def embed(self, inputs: Inputs) -> torch.Tensor:
         return word_ids(inputs)

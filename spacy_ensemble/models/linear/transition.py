@@ -16,6 +16,7 @@ from spacy_ensemble.models.linear.templates import (
     word_ids,
 )
 from spacy_ensemble.models.network import Network, Prediction
+from spacy_ensemble.text.windows import compile_templates
 from spacy_ensemble.transitions import search
 from spacy_ensemble.transitions.features import compile_positions
 from spacy_ensemble.transitions.scoring import (
@@ -45,15 +46,11 @@ _TEMPLATES = """
 """
 
 
-def _compile_templates() -> np.ndarray:
-    def compile_part(part: str) -> tuple[int, int]:
-        if part in _CATEGORIES:
-            return _CATEGORIES.index(part), -1
-        position, attribute = part.split(".")
-        return _POSITIONS.split().index(position), ATTRIBUTES.index(attribute)
-
-    rows = [[compile_part(part) for part in row.split("&")] for row in _TEMPLATES.split()]
-    return np.array([row + [(-1, -1)] * (4 - len(row)) for row in rows], np.int32)
+def _read_part(part: str) -> tuple[int, int]:
+    if part in _CATEGORIES:
+        return _CATEGORIES.index(part), -1
+    position, attribute = part.split(".")
+    return _POSITIONS.split().index(position), ATTRIBUTES.index(attribute)
 
 
 class LinearTransitionNetwork(Network):
@@ -61,7 +58,8 @@ class LinearTransitionNetwork(Network):
         super().__init__()
         self.settings, self.inventory = settings, inventory
         self.weights = AveragedWeights(2**settings.table_bits)
-        self._positions, self._templates = compile_positions(_POSITIONS), _compile_templates()
+        self._positions = compile_positions(_POSITIONS)
+        self._templates = compile_templates(_TEMPLATES, _read_part).astype(np.int32)
 
     def embed(self, inputs: Inputs) -> torch.Tensor:
         return word_ids(inputs)
