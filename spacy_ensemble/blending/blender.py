@@ -13,7 +13,7 @@ from spacy_ensemble.blending.label_sets import require_one_scheme
 from spacy_ensemble.blending.votes import Ballot, Vote
 from spacy_ensemble.blending.weightings import Weighting, Weights, make_weighting, weighting_class
 from spacy_ensemble.blending.weightings.fixed import Count
-from spacy_ensemble.decoding.batch import decoder_number
+from spacy_ensemble.decoding.batch import require_decoder
 from spacy_ensemble.decoding.candidates import CANDIDATES
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike, pack, replacing, unpack
@@ -54,12 +54,12 @@ class Blender:
         return blender if decoder is None else blender.with_decoder(decoder)
 
     def with_decoder(self, decoder: str) -> "Blender":
-        decoder_number(decoder)
+        require_decoder(decoder)
         return replace(self, decoder=decoder)
 
     @classmethod
     def unfitted(cls, weights: Weights = "count", decoder: str = "cle") -> "Blender":
-        decoder_number(decoder)
+        require_decoder(decoder)
         weighting = make_weighting(weights)
         if weighting.needs_gold:
             raise InputError(f"the weighting {weights!r} learns from gold trees; run `fit` first")

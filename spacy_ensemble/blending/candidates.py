@@ -8,7 +8,7 @@ from itertools import repeat
 import numpy as np
 
 from spacy_ensemble.blending.votes import SOMEWHERE_LEFT, SOMEWHERE_RIGHT, Ballot, Vote, label_union
-from spacy_ensemble.compiling import compiled
+from spacy_ensemble.compiling import in_place
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.evaluation.attachment import Matches, base_label_ids
 from spacy_ensemble.treebank import ROOT_LABEL
@@ -30,6 +30,7 @@ class Candidates:
     heads: np.ndarray
     labels: np.ndarray
     support: np.ndarray  # [candidates, members, 4]
+    distances: np.ndarray  # from the word to its head: negative leftward, 0 for ROOT
 
     @classmethod
     def of(cls, ballot: Ballot) -> "Candidates":
@@ -43,6 +44,7 @@ class Candidates:
         offsets, found = np.zeros(len(heads) + 1, np.int64), np.empty((3, heads.size), np.int32)
         count = _find_distinct(heads, labels, offsets, found)
         support = np.zeros((count, len(votes), 4), np.float32)
+        distances = np.empty(count, np.int64)
         _add_support(
             ballot.lengths,
             heads,
@@ -53,10 +55,10 @@ class Candidates:
             offsets,
             found,
             support,
+            distances,
         )
-        return cls(
-            ballot, names, offsets, found[0, :count], found[1, :count], found[2, :count], support
-        )
+        arcs = found[0, :count], found[1, :count], found[2, :count]
+        return cls(ballot, names, offsets, *arcs, support, distances)
 
     def __len__(self) -> int:
         return len(self.heads)
@@ -76,11 +78,6 @@ class Candidates:
         """Each word's number in its sentence, from 1."""
         lengths = self.ballot.lengths
         return np.arange(1, len(self.offsets)) - (lengths.cumsum() - lengths).repeat(lengths)
-
-    @cached_property
-    def distances(self) -> np.ndarray:
-        """From the word to its head: negative leftward, 0 for ROOT."""
-        return np.where(self.heads > 0, self.heads - self.word_positions[self.words], 0)
 
     def tags(self, needed_by: str) -> Sequence[str]:
         if self.ballot.tags is None:
@@ -119,7 +116,7 @@ def _with_fallbacks(names: tuple[str, ...]) -> tuple[str, ...]:
     return names + tuple(name for name in (ROOT_LABEL, FALLBACK_LABEL) if name not in names)
 
 
-@compiled
+@in_place
 def _find_distinct(
     heads: np.ndarray, labels: np.ndarray, offsets: np.ndarray, found: np.ndarray
 ) -> int:
@@ -138,7 +135,7 @@ def _find_distinct(
     return count
 
 
-@compiled
+@in_place
 def _add_support(
     lengths: np.ndarray,
     heads: np.ndarray,
@@ -149,12 +146,14 @@ def _add_support(
     offsets: np.ndarray,
     found: np.ndarray,
     support: np.ndarray,
+    distances: np.ndarray,
 ) -> None:
     word = 0
     for sentence in range(len(lengths)):
         for position in range(1, lengths[sentence] + 1):
             for candidate in range(offsets[word], offsets[word + 1]):
                 head, label = found[1, candidate], found[2, candidate]
+                distances[candidate] = head - position if head else 0
                 side = SOMEWHERE_LEFT if head < position else SOMEWHERE_RIGHT
                 column = 0
                 for member in range(len(widths)):

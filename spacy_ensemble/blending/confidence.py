@@ -8,7 +8,7 @@ import numpy as np
 from spacy_ensemble.blending.candidates import ARC, CHOSEN, Candidates
 from spacy_ensemble.blending.election import NO_CANDIDATE, Outcome
 from spacy_ensemble.blending.evidence import SHARED_FEATURES, SURE, evidence
-from spacy_ensemble.compiling import compiled
+from spacy_ensemble.compiling import in_place
 
 _LABEL_SCALE = 0.5  # shrinks labels' own biases more than the other weights
 _REGULARISATION = 0.3
@@ -82,7 +82,7 @@ def _features(candidates: Candidates, outcome: Outcome, by_member: bool) -> np.n
     return np.concatenate([support if by_member else support[:, :SHARED_FEATURES], context], axis=1)
 
 
-@compiled
+@in_place
 def _describe_context(
     lengths: np.ndarray,
     offsets: np.ndarray,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from spacy_ensemble.blending.candidates import ARC, CHOSEN, LABEL, Candidates
-from spacy_ensemble.compiling import compiled
+from spacy_ensemble.compiling import in_place
 
 SHARED_FEATURES = 9  # four for each member follow
 SURE = 1.0063  # `_soft_log` of 1
@@ -20,13 +20,13 @@ def evidence(candidates: Candidates, rows: np.ndarray | None = None) -> np.ndarr
     return features
 
 
-@compiled(fastmath=True)
+@in_place(fastmath=True)
 def _soft_log(prob: np.float32) -> np.float32:
     """Close to a logarithm on [0, 1], scaled to that range, at a fraction of the cost."""
     return (np.sqrt(np.sqrt(prob + _SMOOTHING)) - np.float32(0.376)) * np.float32(1.6)
 
 
-@compiled(fastmath=True)
+@in_place(fastmath=True)
 def _describe(support: np.ndarray, distances: np.ndarray, features: np.ndarray) -> None:
     members = support.shape[1]
     for row in range(len(support)):

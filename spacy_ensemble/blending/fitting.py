@@ -16,7 +16,7 @@ from spacy_ensemble.blending.election import Outcome, elect
 from spacy_ensemble.blending.label_sets import require_one_scheme
 from spacy_ensemble.blending.votes import Ballot, Vote
 from spacy_ensemble.blending.weightings import GivenWeights, Weighting, make_weighting
-from spacy_ensemble.decoding.batch import decoder_number
+from spacy_ensemble.decoding.batch import require_decoder
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.evaluation.attachment import Matches
 from spacy_ensemble.evaluation.significance import sentence_gaps
@@ -124,7 +124,7 @@ def fit_blender(
     by_spec = {spec: make_weighting(spec) for spec in weightings or DEFAULT_WEIGHTINGS}
     first_decoder, *other_decoders = decoders = decoders or DEFAULT_DECODERS
     for decoder in decoders:
-        decoder_number(decoder)
+        require_decoder(decoder)
     ballot, gold = _annotated(ballot, gold)
     require_one_scheme(ballot)
     sample, sample_gold = _thinned(ballot, gold)

@@ -15,7 +15,7 @@ from spacy_ensemble.blending.screening import screen
 from spacy_ensemble.blending.votes import Ballot, Vote, label_union
 from spacy_ensemble.blending.weightings import weighting_class
 from spacy_ensemble.blending.weightings.accuracy import member_accuracy
-from spacy_ensemble.decoding.batch import decoder_number
+from spacy_ensemble.decoding.batch import require_decoder
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.workers import Workers
 from spacy_ensemble.files import PathLike, as_paths
@@ -109,7 +109,7 @@ def search(
             f"search weighs by {', '.join(WEIGHTINGS)}; try {min(unknown)!r} with `fit`"
         )
     for decoder in decoders:
-        decoder_number(decoder)
+        require_decoder(decoder)
     names = label_union(ballot.votes.values())
     ballot = Ballot(
         ballot.lengths, {name: vote.relabelled(names) for name, vote in ballot.votes.items()}

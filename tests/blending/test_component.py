@@ -98,6 +98,12 @@ def test_a_member_with_no_weight_is_not_run_unless_it_tags(format_1_model, tmp_p
     assert (doc[1].dep_, doc[1].pos_) == ("nsubj", "NOUN") and doc[1]._.arc_confidence > 0.5
 
 
+def test_fitting_tries_only_the_decoder_that_is_set(format_1_model):
+    nlp = loaded(format_1_model, decoder="eisner")
+    fit = fit_pipeline_blender(nlp, TrainingData(toy_treebank(10, 5)))
+    assert list(fit.blends) == ["trust + eisner", "count + eisner", "loglinear + eisner"]
+
+
 def test_fitting_a_pipeline_keeps_its_members_and_needs_trees(format_1_model):
     nlp = spacy.load(format_1_model)
     before = blender_in(nlp)

@@ -22,7 +22,7 @@ from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.pipeline.examples.scoring import attachment_scores
 from spacy_ensemble.treebank import Column
 
-_FORMAT_1_DEFAULTS = {"weights": "count", "decoder": "cle"}
+_FORMAT_1_DEFAULTS = {"weights": "count", "decoder": "cle"}  # filled in, whatever was fitted
 _NO_MEMBERS = """{name} has no parser's vote for these words. Add a member before it:
 
     nlp.add_pipe("pipeline_parser", config={{"model": "path/or/package"}}, before="{name}")
@@ -39,21 +39,15 @@ class EnsembleBlender(Batched, Stored):
         self, name: str, *, weights: Weights | None, decoder: str | None, blender: str | None
     ) -> None:
         self.name = name
-        self._settings: dict[str, Any] = {
+        self._config: dict[str, Any] = {
             "weights": weights,
             "decoder": decoder,
             "blender": blender,
         }
+        self.settings = self._config.copy()  # what was asked for; None leaves it to fitting
         # Files are read at first use, since a saved pipeline has its own copy of them.
         reads_files = blender is not None or str(weights).startswith("rules:")
-        self._blender = None if reads_files else Blender.choose(**self._settings)
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        """What the config asks for. None leaves the choice to fitting."""
-        if _FORMAT_1_DEFAULTS.items() <= self._settings.items():
-            return self._settings | dict.fromkeys(_FORMAT_1_DEFAULTS)
-        return self._settings
+        self._blender = None if reads_files else Blender.choose(**self._config)
 
     @property
     def blender(self) -> Blender:
@@ -79,13 +73,15 @@ class EnsembleBlender(Batched, Stored):
         return attachment_scores(examples, self.name, from_vote=False)
 
     def dump(self) -> bytes:
-        return self.blender.to_bytes(config=self._settings)
+        return self.blender.to_bytes(config=self._config)
 
     def restore(self, data: bytes, source: PathLike) -> None:
         """Settings that changed since it was saved, as by `spacy.load(config=...)`, win."""
         saved = Blender.from_bytes(data, source)
-        before = unpack(data, source)[0].get("config") or _config_beside(source) or self._settings
-        changed = {k: v for k, v in self._settings.items() if v not in (None, before.get(k))}
+        before = unpack(data, source)[0].get("config") or _config_beside(source) or self._config
+        changed = {k: v for k, v in self._config.items() if v not in (None, before.get(k))}
+        if _FORMAT_1_DEFAULTS.items() <= before.items():
+            self.settings = self._config | dict.fromkeys(_FORMAT_1_DEFAULTS) | changed
         if changed.keys() & {"weights", "blender"}:
             self._blender = Blender.choose(**changed)
             if "weights" in changed:
