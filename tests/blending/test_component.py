@@ -1,11 +1,12 @@
 import shutil
+from pathlib import Path
 
 import pytest
 import spacy
 from spacy.tokens import Doc
 from toy import toy_treebank
 
-from spacy_ensemble.blending.blender import FILE_NAME
+from spacy_ensemble.blending.blender import FILE_NAME, Blender
 from spacy_ensemble.blending.files import fit_files
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.training.assembly import fit_pipeline_blender
@@ -61,7 +62,7 @@ def test_settings_that_cannot_take_effect_are_errors(fitted, settings, message):
 
 
 def test_a_pipeline_in_format_1_takes_settings_too(format_1_model, fitted):
-    nlp = loaded(format_1_model, decoder="eisner")
+    nlp = spacy.load(format_1_model, config={"components.ensemble_blender.decoder": "eisner"})
     assert blender_in(nlp).decoder == "eisner" and blender_in(nlp).calibration
     assert not blender_in(nlp).plain
     assert blender_in(loaded(format_1_model, blender=str(fitted / "fit"))).members == tuple("abc")
@@ -77,6 +78,11 @@ def test_a_blender_fitted_on_files_ignores_probabilities(fitted):
         return [token._.arc_confidence for token in nlp(doc)]
 
     assert confidences([0.4, 0.7]) == confidences(None)
+
+
+def test_a_blender_that_release_0_1_fitted_on_files_knows_it():
+    blender = Blender.load(Path(__file__).parents[1] / "formats/1/blender")
+    assert blender.plain == blender.members
 
 
 def test_what_is_no_blender_for_files_is_named(cli, bank, format_1_model, tmp_path):
