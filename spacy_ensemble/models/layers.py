@@ -38,11 +38,7 @@ def dropout(values: torch.Tensor, rate: float) -> torch.Tensor:
 def embed_bags(tables: Sequence[torch.Tensor], bags: Sequence[Bags], bound: float) -> torch.Tensor:
     """`[word, all the tables' widths]`: each bag's sum at unit variance, within ±`bound`."""
     if onnx_is_on() and tables[0].is_cpu and torch.is_inference_mode_enabled():
-        arrays = [
-            _embed_in_numba(table.data.numpy(), bag, bound)
-            for table, bag in zip(tables, bags, strict=True)
-        ]
-        return torch.from_numpy(np.concatenate(arrays, axis=1))
+        return torch.from_numpy(embed_bags_in_numba([t.data.numpy() for t in tables], bags, bound))
     parts = []
     for table, bag in zip(tables, bags, strict=True):
         rows, offsets = tensor(bag.rows, table), tensor(bag.offsets[:-1], table)
@@ -53,10 +49,15 @@ def embed_bags(tables: Sequence[torch.Tensor], bags: Sequence[Bags], bound: floa
     return torch.cat(parts, dim=1)
 
 
-def _embed_in_numba(table: np.ndarray, bags: Bags, bound: float) -> np.ndarray:
-    sums = np.zeros((len(bags.offsets) - 1, table.shape[1]), np.float32)
-    _normalised_sums(table, bags.rows, bags.offsets, bound, sums)
-    return sums[bags.of_word]
+def embed_bags_in_numba(
+    tables: Sequence[np.ndarray], bags: Sequence[Bags], bound: float
+) -> np.ndarray:
+    parts = []
+    for table, (rows, offsets, of_word) in zip(tables, bags, strict=True):
+        sums = np.zeros((len(offsets) - 1, table.shape[1]), np.float32)
+        _normalised_sums(table, rows, offsets, bound, sums)
+        parts.append(sums if type(of_word) is slice else sums.take(of_word, axis=0))
+    return np.concatenate(parts, axis=1)
 
 
 @in_place(fastmath={"reassoc", "contract", "nsz"})

@@ -87,6 +87,9 @@ class Exportable(nn.Module):
             )
         return results
 
+    def is_traced(self, method: Callable) -> bool:
+        return method.__name__ in self._traces
+
     def train(self, mode: bool = True) -> Any:
         self._traces = {}  # they hold copies of the weights
         return super().train(mode)
