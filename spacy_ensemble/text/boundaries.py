@@ -6,7 +6,7 @@ mark holds in every situation where the treebank never departs from it; the mode
 
 import numpy as np
 
-from spacy_ensemble.compiling import compiled
+from spacy_ensemble.compiling import in_place
 from spacy_ensemble.text.characters import (
     CLOSING_BRACKET,
     EMOJI,
@@ -48,7 +48,7 @@ def parts_of(situations: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray
     return before, after, situations & 15, situations & 15 == _SPACED
 
 
-@compiled
+@in_place
 def _examine(characters: np.ndarray, situations: np.ndarray, marks: np.ndarray) -> None:
     letters = 0
     for index in range(len(characters)):
@@ -80,10 +80,10 @@ def _examine(characters: np.ndarray, situations: np.ndarray, marks: np.ndarray) 
                 if LETTER <= left <= OTHER_UNSPACED and LETTER <= right <= OTHER_UNSPACED:
                     beyond = np.int64(right if middle == index else left)
                     mark, joins = characters[middle, FAMILY], False
-                    for connector in _CONNECTORS:
-                        joins |= mark == connector and left <= NUMBER and right <= NUMBER
-                    for separator in _SEPARATORS:
-                        joins |= mark == separator and left == NUMBER and right == NUMBER
+                    for place in range(len(_CONNECTORS)):
+                        joins |= mark == _CONNECTORS[place] and left <= NUMBER and right <= NUMBER
+                    for place in range(len(_SEPARATORS)):
+                        joins |= mark == _SEPARATORS[place] and left == NUMBER and right == NUMBER
                     cases = characters[middle - 1, KIND], characters[middle + 1, KIND]
                     if mark == _STOP and cases[0] == LOWER and cases[1] == UPPER:
                         beyond = _NEW_SENTENCE

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spacy_ensemble.compiling import compiled
+from spacy_ensemble.compiling import in_place
 from spacy_ensemble.text.characters import (
     CHAR,
     DIGIT,
@@ -52,7 +52,7 @@ class KnownWords:
         return items
 
 
-@compiled
+@in_place
 def _hash_chunks(characters: np.ndarray, items: np.ndarray) -> None:
     start = previous_start = previous_end = 0
     previous = zero = np.uint64(0)
@@ -86,7 +86,7 @@ def _hash_chunks(characters: np.ndarray, items: np.ndarray) -> None:
         start = end + 1
 
 
-@compiled
+@in_place
 def _match_words(items: np.ndarray, slots: np.ndarray, tags: np.ndarray) -> None:
     for start in range(len(items)):
         opens_run = start == 0 or not 0 < items[start - 1, KIND] <= DIGIT

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -23,12 +24,19 @@ _TEMPLATES = "kind kind&stem.tag&stem.capital&piece.tag&piece.capital rule " + "
     for features in """piece.word piece.shape piece.suffix piece.prefix piece.tag&piece.capital
     stem.tag&stem.capital stem.suffix previous.word previous.tag previous.suffix previous.last
     previous.tag&previous.other_tag earlier.tag&previous.tag earlier.word&previous.tag next.word
-    next.tag next.suffix next.prefix previous.tag&next.tag""".split()
+    next.tag next.suffix next.prefix previous.tag&next.tag earlier.tag earlier.word""".split()
 )
-TABLES = ("spellings", "always", "endings", "unwritten")
+_TEMPLATES += "".join(
+    f" stem.tag&{features}"
+    for features in """previous.word previous.tag&previous.other_tag previous.suffix earlier.word
+    earlier.tag earlier.tag&previous.tag earlier.tag&previous.other_tag
+    earlier.word&previous.other_tag earlier.tag&previous.last""".split()
+)
+TABLES = ("spellings", "always", "endings", "unwritten", "followers")
 _SCHEDULE = Schedule(rate=0.05, dropout=0.3)
 _LEAST_TYPES = 2  # that must show an ending or an unwritten word, before it is tried on others
-_LEAST_STEM = 2
+_LEAST_STEM, _RARE = 2, 3
+_PREVIOUS_TAG, _PREVIOUS_IS_KNOWN = map(ATTRIBUTES.index, ("previous.tag", "previous.other_tag"))
 
 
 class Piece(NamedTuple):
@@ -53,14 +61,21 @@ class Contractions:
     always: Sequence[str] = ()
     endings: dict[str, list[Spelling]] = field(default_factory=dict)  # the first joins the stem
     unwritten: dict[str, Spelling] = field(default_factory=dict)  # what may follow a prefix
+    # The tag of a rare word after this one, which says more than its ending: "il", then a verb.
+    followers: dict[str, int] = field(default_factory=dict)
     classifier: Classifier = field(
         default_factory=lambda: Classifier.untrained(_TEMPLATES, ATTRIBUTES, 1)
     )
 
     @classmethod
-    def learn(cls, folds: Sequence[Sequence[Piece]], lists: Sequence[WordList]) -> "Contractions":
+    def learn(
+        cls, folds: Sequence[Sequence[Piece]], known: WordList, lists: Sequence[WordList]
+    ) -> "Contractions":
         """`lists` has for each fold the words of the others."""
-        whole = cls._tables([piece for fold in folds for piece in fold])
+        pieces: Sequence[Piece] = [piece for fold in folds for piece in fold]
+        whole = cls._tables(pieces)
+        if len(whole.always) < len(whole.spellings):
+            whole = replace(whole, followers=_followers([piece.text for piece in pieces], known))
         items, sizes, answers = [], [], []
         for number, pieces in enumerate(folds if whole.spellings else ()):
             others = cls._tables([p for n, fold in enumerate(folds) if n != number for p in fold])
@@ -73,7 +88,10 @@ class Contractions:
                     sizes.append(len(options))
                     answers.append(spellings.index(pieces[place].words))
             if choices:
-                items.append(_describe(texts, choices, lists[number]))
+                alike, right = _look_alikes(texts, choices, lists[number])
+                items.append(whole._describe(texts, choices | alike, lists[number]))
+                sizes += [2] * len(right)
+                answers += right
         if not items:
             return whole
         bounds = np.cumsum([0, *sizes])
@@ -96,7 +114,7 @@ class Contractions:
         choices = dict(self._options(texts, continues))
         found = {place: options[0].words for place, options in choices.items()}
         if choices := {place: options for place, options in choices.items() if len(options) > 1}:
-            items = _describe(texts, choices, known)
+            items = self._describe(texts, choices, known)
             scores = iter(self.classifier.scores(items, np.arange(len(items)))[:, 0].tolist())
             for place, options in choices.items():
                 found[place] = max(options, key=lambda _: next(scores)).words
@@ -135,6 +153,20 @@ class Contractions:
                     options.append(_Option((*words, text), " ".join(words), "unwritten", text))
             yield place, options
 
+    def _describe(
+        self, texts: Sequence[str], choices: dict[int, list[_Option]], known: WordList
+    ) -> np.ndarray:
+        padded = ["", "", *texts, ""]
+        options = [(padded[p : p + 4], option) for p, found in choices.items() for option in found]
+        forms = [form for window, option in options for form in (*window, option.stem)]
+        rules = hash_strings([name for _, option in options for name in (option.rule, option.kind)])
+        columns = describe_words(forms, known), rules.astype(np.uint32)
+        items = np.hstack([column.reshape(len(options), -1) for column in columns])
+        for row, (window, _) in zip(items, options, strict=True):
+            if not row[_PREVIOUS_IS_KNOWN] and window[0] in self.followers:
+                row[_PREVIOUS_TAG] = self.followers[window[0]]
+        return items
+
     @classmethod
     def _tables(cls, pieces: Sequence[Piece]) -> "Contractions":
         seen: dict[str, Counter[Spelling]] = defaultdict(Counter)
@@ -170,14 +202,33 @@ def cased_like(token: str, words: Spelling) -> Spelling:
     return (words[0].capitalize(), *words[1:]) if token[0].isupper() else words
 
 
-def _describe(
+def _look_alikes(
     texts: Sequence[str], choices: dict[int, list[_Option]], known: WordList
-) -> np.ndarray:
-    padded = ["", "", *texts, ""]
-    options = [(place, option) for place, found in choices.items() for option in found]
-    forms = [
-        form for place, option in options for form in (*padded[place : place + 4], option.stem)
-    ]
-    rules = hash_strings([name for _, option in options for name in (option.rule, option.kind)])
-    columns = describe_words(forms, known), rules.astype(np.uint32)
-    return np.hstack([column.reshape(len(options), -1) for column in columns])
+) -> tuple[dict[int, list[_Option]], list[int]]:
+    """More examples for the commonest choice, and their answers.
+
+    Plain "des" stands where any determiner does, and "de les" where any preposition does.
+    """
+    pairs = Counter((found[0].stem, found[1].stem) for found in choices.values())
+    (stems, count), *_ = pairs.most_common(1)
+    tags = known.describe(stems)[:, 0].tolist()
+    if tags[0] == tags[1] or 2 * count < len(choices):
+        return {}, []
+    options = [_Option((), "alike", "alike", stem) for stem in stems]
+    found = enumerate(known.describe(texts)[:, 0].tolist())
+    answers = {p: tags.index(tag) for p, tag in found if tag in tags and p not in choices}
+    return dict.fromkeys(answers, options), list(answers.values())
+
+
+def _followers(texts: Sequence[str], known: WordList) -> dict[str, int]:
+    counts = Counter(texts)
+    pairs = [(word, other) for word, other in pairwise(texts) if counts[other] <= _RARE]
+    tags: dict[str, Counter[int]] = defaultdict(Counter)
+    for (word, _), tag in zip(
+        pairs, known.describe([p[1] for p in pairs])[:, 0].tolist(), strict=True
+    ):
+        tags[word][tag] += 1
+    usual = {word: found.most_common(1)[0] for word, found in tags.items()}
+    return {
+        word: tag for word, (tag, count) in usual.items() if count > 1 + 0.6 * tags[word].total()
+    }

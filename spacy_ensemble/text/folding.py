@@ -10,8 +10,8 @@ UNSPACED = (
     r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
     r"\u3001-\u303f\u30fb\u30fc\uff01-\uff9f"
 )
-# Soft hyphens, zero-width spaces and joiners, direction marks and variation selectors.
-INVISIBLE = r"\p{Default_Ignorable_Code_Point}"
+# Soft hyphens, zero-width spaces and direction marks. Joiners are not here: they are spelling.
+INVISIBLE = r"[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
 LINE_BREAK = r"(?>\r\n|[\n\r\v\f\x85\u2028])"
 BLANK_SPACE = r"[\t\x1c-\x1f\p{Zs}]"
 _ONE_BREAK = rf"{BLANK_SPACE}*+{LINE_BREAK}{BLANK_SPACE}*+"

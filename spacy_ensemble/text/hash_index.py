@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spacy_ensemble.compiling import compiled
+from spacy_ensemble.compiling import in_place
 
 UNKNOWN = 0
 
@@ -22,7 +22,7 @@ class HashIndex:
         return rows
 
 
-@compiled
+@in_place
 def find_slot(slots: np.ndarray, key: int) -> int:
     slot = (key ^ (key >> 20)) & (len(slots) - 1)
     while slots[slot, 1] != UNKNOWN and slots[slot, 0] != key >> 32:
@@ -30,14 +30,14 @@ def find_slot(slots: np.ndarray, key: int) -> int:
     return slot
 
 
-@compiled
+@in_place
 def _fill_slots(hashes: np.ndarray, slots: np.ndarray) -> None:
     for row in range(len(hashes)):
         slot = find_slot(slots, hashes[row])
         slots[slot, 0], slots[slot, 1] = hashes[row] >> 32, row + 1
 
 
-@compiled
+@in_place
 def _look_up(slots: np.ndarray, hashes: np.ndarray, rows: np.ndarray) -> None:
     for index in range(len(hashes)):
         rows[index] = slots[find_slot(slots, hashes[index]), 1]

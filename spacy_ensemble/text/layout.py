@@ -33,17 +33,14 @@ def gap_of(whitespace: str) -> int:
 def marks_of_layout(forms: Sequence[str], gaps: np.ndarray) -> np.ndarray:
     """Paragraphs and list items are a START, and what follows an item's marker is INSIDE."""
     marks = np.zeros(len(forms), np.int64)
-    breaks = np.flatnonzero(gaps[:-1] >= LINE) + 1
-    lines: list[int] = [0]
-    for first, gap in [
-        *zip(breaks.tolist(), gaps[breaks - 1].tolist(), strict=True),
-        (0, PARAGRAPH),
-    ]:
-        if gap == PARAGRAPH:
+    ends = (gaps >= LINE).nonzero()[0].tolist()
+    lines = [0]
+    for last in ends:
+        if gaps[last] == PARAGRAPH:
             for start, size in _list_items(forms, gaps, lines):
                 marks[start], marks[start + 1 : start + size + 1] = START, INSIDE
             marks[lines[0]], lines = START, []
-        lines.append(first)
+        lines.append(last + 1)
     return marks
 
 
@@ -53,6 +50,8 @@ def _list_items(forms: Sequence[str], gaps: np.ndarray, lines: list[int]) -> lis
     Wrapping can put a dash or a number first on a line too, so those need a second sign.
     """
     markers = [(start, *found) for start in lines if (found := _marker(forms, gaps, start))]
+    if not markers:
+        return []
     items = {start: size for start, size, match in markers if match["bullet"] or start == lines[0]}
     line_after = dict(pairwise(lines))
     latest: dict[str, tuple[int, int, regex.Match]] = {}
@@ -68,7 +67,7 @@ def _list_items(forms: Sequence[str], gaps: np.ndarray, lines: list[int]) -> lis
 
 
 def _marker(forms: Sequence[str], gaps: np.ndarray, start: int) -> tuple[int, regex.Match] | None:
-    if len(forms[start]) > 2 and forms[start].isalpha() and forms[start].strip("ivxIVX"):
+    if len(forms[start]) > 1 and forms[start].isalpha() and forms[start].strip("ivxIVX"):
         return None
     text, ends = "", []
     for word in range(start, min(start + _LONGEST_MARKER, len(forms))):

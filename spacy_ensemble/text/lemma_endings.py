@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from spacy_ensemble.text.folding import fold, written_form
-from spacy_ensemble.text.lemmas import LemmaModel, Tag
+from spacy_ensemble.text.lemmas import Example, LemmaModel, Tag
 
 
 @dataclass(frozen=True)
@@ -15,13 +15,15 @@ class EndingTables:
     known: dict[str, str]
     endings: dict[str, tuple[bool, int, str]]  # whether to lower, letters to cut, the addition
 
-    def trained_on(self, examples: Iterable[tuple[str, Tag, str]]) -> LemmaModel:
+    def trained_on(
+        self, examples: Iterable[Example], checked: Iterable[Example] = ()
+    ) -> LemmaModel:
         known = []
         for key, lemma in self.known.items():
             tag, form = key.split("\t", 1)
             upos, xpos = tag.split(" ", 1)
             known.append((form, Tag(upos, xpos, ""), lemma))
-        return LemmaModel().trained_on([*known, *examples])
+        return LemmaModel().trained_on(known).trained_on(examples, checked)
 
     def lemmatize(self, words: Sequence[tuple[str, Tag]]) -> list[str]:
         return [written_form(self._lemma(form, f"{tag.upos} {tag.xpos}")) for form, tag in words]

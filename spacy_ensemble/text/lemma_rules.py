@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 _LONGEST_FRONT, _LONGEST_ENDING = 4, 24
 _LEAST_FRONTS = 8  # words that must lose a prefix, before it is tried on others
-_MANY_ENDINGS = 60  # with more than these, a part of speech strings its suffixes together
+_MANY_ENDINGS = 0.05  # for each lemma
 _MOST_JOINTS = 6
+_ANY = ""  # in place of a part of speech
 
 
 class Edit(NamedTuple):
@@ -49,6 +50,7 @@ class EditTables:
             front, ending, addition = Edit.between(form, lemma)
             lemmas[lemma][upos] += 1
             endings[upos][ending][addition] += 1
+            endings[_ANY][ending][addition] += 1
             fronts[upos][front] += bool(front)
             joints[ending[:1]][addition] += bool(addition)
         return cls(
@@ -58,29 +60,31 @@ class EditTables:
             {letter: _commonest(counts, 2) for letter, counts in joints.items()},
         )
 
-    def edits(self, form: str, upos: str) -> Iterator[tuple[str, Edit, int]]:
-        """Each possible lemma, with its edit and the number of words that have shown that."""
-        endings, lemmas = self.endings.get(upos, {}), self.lemmas
-        cuts_anywhere = upos in self._agglutinating
+    def edits(self, form: str, upos: str) -> Iterator[tuple[str, Edit, int, int]]:
+        """Each possible lemma and its edit, and how many words show it: as `upos`, and in all."""
+        endings, all_endings = self.endings.get(upos, {}), self.endings.get(_ANY, {})
         for front in ["", *filter(form.startswith, self.fronts.get(upos, ()))]:
             for cut in range(len(form), max(len(front), len(form) - _LONGEST_ENDING), -1):
                 stem, ending = form[len(front) : cut], form[cut:]
-                seen = endings.get(ending, {})
-                for addition, count in seen.items():
-                    yield stem + addition, Edit(front, ending, addition), count
-                if "" not in seen and (not ending or cuts_anywhere or (cut > 2 and stem in lemmas)):
-                    yield stem, Edit(front, ending, ""), 0
-                for addition in self.joints.get(ending[:1], ()) if cut > 2 else ():
-                    if addition not in seen and stem + addition in lemmas:
-                        yield stem + addition, Edit(front, ending, addition), 0
+                seen, common = endings.get(ending, {}), all_endings.get(ending, {})
+                additions = list(seen)
+                if ending[:1].isdigit() and not seen:
+                    break
+                if not ending or self._is_agglutinating:
+                    additions.append("")
+                if cut > 2:
+                    others = "", *common, *self.joints.get(ending[:1], ())
+                    additions += [other for other in others if stem + other in self.lemmas]
+                for addition in dict.fromkeys(additions):
+                    counts = seen.get(addition, 0), common.get(addition, 0)
+                    if ending or not addition or counts[0] > 1 or stem + addition in self.lemmas:
+                        yield stem + addition, Edit(front, ending, addition), *counts
 
     @cached_property
-    def _agglutinating(self) -> set[str]:
-        return {
-            upos
-            for upos, endings in self.endings.items()
-            if sum("" in additions for additions in endings.values()) > _MANY_ENDINGS
-        }
+    def _is_agglutinating(self) -> bool:
+        """Whether suffixes are strung together, so that many endings are yet to be seen."""
+        cuts = sum("" in additions for additions in self.endings.get(_ANY, {}).values())
+        return cuts > _MANY_ENDINGS * len(self.lemmas)
 
 
 def _commonest(counts: Counter[str], least: int) -> list[str]:

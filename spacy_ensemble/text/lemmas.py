@@ -21,28 +21,43 @@ class Tag(NamedTuple):
     upos: str
     xpos: str
     feats: str
+    is_marked: bool = False  # by a capital that its place in the sentence does not call for
 
 
 Entry = tuple[int, str, int]  # a tag's number, the lemma, and how often they occurred
+Example = tuple[str, Tag, str]  # a form, its tag and its lemma
+Choices = dict[str, list[str]]  # lemmas, each with its attributes
 
 # Of the word, and of a lemma that it could have. `known`: how many forms have that lemma.
-# `listed`: whether this form has it with another tag or case. `seen`: how common the edit is.
-_OF_WORD = "upos xpos feats shape end1 end2 end3 end4".split()
-_OF_LEMMA = "edit addition cut size case known listed seen last1 last2 last3 lost1 lost2".split()
+# `listed`: whether this form has it with another tag or case. `seen` and `common`: how many words
+# show the edit, with this part of speech and with any.
+_OF_WORD = "upos xpos feats shape end2 end3 end4".split()
+_OF_LEMMA = "edit cut size case known listed seen common last1 last2 last3 lost1 lost2".split()
 _ATTRIBUTES = (*_OF_WORD, *_OF_LEMMA)
 _TEMPLATES = """
-    edit edit&upos edit&xpos edit&feats&upos edit&upos&last1 edit&upos&last2 edit&upos&last3
-    edit&end3 edit&end4 edit&known known known&upos known&size known&size&upos known&seen
-    known&cut&upos known&shape&upos listed listed&upos listed&known listed&shape&upos seen seen&upos
-    seen&cut cut&feats&upos cut&end2&upos cut&end3 cut&shape&upos size&upos last1&upos last2&upos
-    last3&upos last3 last3&known last1&lost1&addition last1&lost2&upos last2&lost2&upos
-    lost2&upos&addition lost2&feats lost2&cut&upos lost1&known&addition case&shape&upos
-    case&shape&known case&shape&xpos case&shape&listed case&shape&end3"""
-_SCHEDULE = Schedule(epochs=5, rate=0.06, dropout=0.2)
+    edit edit&upos edit&xpos edit&feats&upos edit&last1 edit&upos&last2 edit&last3 edit&end4
+    edit&known known known&upos known&size known&size&upos known&seen known&common known&cut
+    known&shape&upos listed listed&upos listed&known listed&shape&upos seen seen&upos seen&common
+    common&cut cut&feats&upos cut&end2&upos cut&end3 cut&shape&upos size&upos last1&upos last2&upos
+    last3&upos last3 last3&known last1&lost1 last1&lost2&upos last2&lost2 lost2&upos lost2&feats
+    lost2&cut&upos lost1&known case&shape&upos case&shape&known case&shape&xpos case&shape&listed
+    case&shape&end3 case&shape&cut"""
+_SCHEDULE = Schedule(epochs=3, rate=0.06, dropout=0.2)
 _COUNTS = "01223333334"  # a count as a feature
-_RARE, _MOST_EXAMPLES = 3, 20_000
-_WRONG_TAGS = 0.15  # the share of examples that get another word's tag, as a tagger's errors do
+_RARE, _MOST_EXAMPLES, _MOST_COPIES = 3, 20_000, 2
+_WRONG_TAGS = 0.4  # the share of examples that get another word's tag, as a tagger's errors do
+_KNOWN_IF_WRONG = 0.3  # the share of those that stay in the list under their true tag
+_SAME_XPOS, _SAME_TAG, _SAME_MARK = 10, 100, 10  # how much an entry counts, by its tag
+_ENOUGH_TO_OVERTURN = 20
 _NAMES = ("PROPN", "X")  # their case matters
+
+
+def marked_words(forms: Sequence[str], type_ids: np.ndarray, is_start: np.ndarray) -> np.ndarray:
+    """`Tag.is_marked` for each word. `forms` are the distinct ones."""
+    has_capital = np.array([form.istitle() for form in forms])[type_ids]
+    goes_on = np.array([form[-1].isalnum() or form == "," for form in forms])[type_ids]
+    has_capital[1:] &= goes_on[:-1]
+    return has_capital & ~is_start
 
 
 @dataclass(frozen=True)
@@ -54,13 +69,21 @@ class LemmaModel:
         default_factory=lambda: Classifier.untrained(_TEMPLATES, _ATTRIBUTES, 1)
     )
 
-    def trained_on(self, examples: Iterable[tuple[str, Tag, str]]) -> "LemmaModel":
-        """From triples of form, tag and lemma, beside the words that it knows already."""
-        counts: Counter[tuple[str, Tag, str]] = Counter()
+    def trained_on(
+        self, examples: Iterable[Example], checked: Iterable[Example] = ()
+    ) -> "LemmaModel":
+        """It keeps the words that it knows, unless `checked` or many examples say otherwise."""
+        counts: Counter[Example] = Counter()
+        corrected = {(written_form(form), *tag[:2]): lemma for form, tag, lemma in checked}
         for form, entries in self.words.items():
-            counts.update({(form, self.tags[tag], lemma): n for tag, lemma, n in entries})
+            for number, lemma, count in entries:
+                tag = self.tags[number]
+                counts[form, tag, corrected.get((form, *tag[:2]), lemma)] += count
         for (form, tag, lemma), count in Counter(examples).items():
-            counts[written_form(form), tag, written_form(lemma)] += count
+            form, lemma = written_form(form), written_form(lemma)
+            is_sure = count >= _ENOUGH_TO_OVERTURN or corrected.get((form, *tag[:2])) == lemma
+            if is_sure or self._look_up(form, tag) in ("", lemma):
+                counts[form, tag, lemma] += count
         numbers = {tag: n for n, tag in enumerate(dict.fromkeys(tag for _, tag, _ in counts))}
         words = defaultdict(list)
         for (form, tag, lemma), count in counts.most_common():
@@ -72,13 +95,16 @@ class LemmaModel:
 
     def lemmatize(self, words: Sequence[tuple[str, Tag]]) -> list[str]:
         lemmas = [self._look_up(form, tag) for form, tag in words]
-        unknown = [place for place, lemma in enumerate(lemmas) if not lemma]
-        choices = [self._choices(fold(words[place][0]), words[place][1]) for place in unknown]
-        items, bounds = _table(choices)
-        scores = self.classifier.scores(items, np.arange(len(items)))[:, 0].tolist()
-        for place, found, (start, end) in zip(unknown, choices, pairwise(bounds), strict=True):
-            best = max(range(start, end), key=scores.__getitem__)
-            lemmas[place] = written_form(list(found)[best - start])
+        choices = {}
+        for place in [place for place, lemma in enumerate(lemmas) if not lemma]:
+            form, tag = words[place]
+            choices[place] = self._choices(fold(form), tag)
+        if choices:
+            items, bounds = _table(choices.values())
+            scores = self.classifier.scores(items, np.arange(len(items)))[:, 0].tolist()
+            for (place, found), (start, end) in zip(choices.items(), pairwise(bounds), strict=True):
+                best = max(range(start, end), key=scores.__getitem__)
+                lemmas[place] = written_form(list(found)[best - start])
         return lemmas
 
     def to_arrays(self) -> dict[str, np.ndarray]:
@@ -94,7 +120,7 @@ class LemmaModel:
 
     @cached_property
     def _has_dotless_i(self) -> bool:
-        return 50 * sum("ı" in form for form in self.words) > len(self.words)
+        return 50 * "".join(self.words).count("ı") > len(self.words)
 
     @cached_property
     def _unfolded(self) -> dict[str, str]:
@@ -113,40 +139,37 @@ class LemmaModel:
             return self.words.get(form, [])
         return [(tag, fold(lemma), n) for tag, lemma, n in self.words[self._unfolded[form]]]
 
-    def _look_up(self, form: str, tag: Tag) -> str:
+    def _look_up(self, written: str, tag: Tag) -> str:
         """Empty if the treebank lacks the word as this part of speech."""
-        if lemma := self._best(self.words.get(form, ()), tag):
-            return lemma
-        form = fold(form)
+        form = fold(written)
+        if form != written and form not in self.words and written in self.words:
+            form = written
         lemma = self._best(self._entries(form), tag)
-        return lemma or (
-            "" if tag.upos in _NAMES else self._best(self._entries(self._lower(form)), tag)
-        )
+        if lemma or tag.is_marked or tag.upos in _NAMES:
+            return lemma
+        return self._best(self._entries(self._lower(form)), tag)
 
     def _best(self, entries: Sequence[Entry], tag: Tag) -> str:
-        if len(entries) == 1:
-            return entries[0][1] if self.tags[entries[0][0]].upos == tag.upos else ""
         votes: dict[str, float] = {}
         for number, lemma, count in entries:
             other = self.tags[number]
             if other.upos == tag.upos:
-                weight = 1000 if other == tag else 30 if other.xpos == tag.xpos else 1
-                votes[lemma] = votes.get(lemma, 0) + weight * count
+                count *= (
+                    _SAME_TAG if other[:3] == tag[:3] else _SAME_XPOS ** (other.xpos == tag.xpos)
+                )
+                votes[lemma] = votes.get(lemma, 0) + count * _SAME_MARK ** (other[3] == tag[3])
         return max(votes, key=votes.__getitem__, default="")
 
-    def _choices(
-        self, form: str, tag: Tag, hidden: tuple[str, str] | None = None
-    ) -> dict[str, list[str]]:
-        """Each lemma that a folded form could have, with its attributes.
+    def _choices(self, form: str, tag: Tag, hidden: tuple[str, str] | None = None) -> Choices:
+        """The lemmas that a folded form could have.
 
         In training, the word's true part of speech and lemma are `hidden`, as if it were unknown.
         """
         lowered, upos = self._lower(form), tag.upos
         title = self._capitalised(lowered)
-        shape = (
-            "x" if form == lowered else "Xx" if form == title else "X" if form.isupper() else "xX"
-        )
-        of_word = [*tag, shape + "0" * (not form.isalpha()), *(lowered[-n:] for n in (1, 2, 3, 4))]
+        shape = "x" if form == lowered else "Xx" if form == title else "X" * form.isupper()
+        shape += "0" * (not form.isalpha()) + "!" * tag.is_marked
+        of_word = [*tag[:3], shape, lowered[-2:], lowered[-3:], lowered[-4:]]
         listed: dict[str, str] = {}
         for variant in dict.fromkeys([form, lowered, title]):
             for number, lemma, count in self._entries(variant):
@@ -154,30 +177,29 @@ class LemmaModel:
                 if not (hidden and variant == form and other == hidden[0]):
                     listed.setdefault(lemma, f"{variant == form} {other == upos} {count > 2}")
         edits = list(self.edits.edits(lowered, upos))
-        edits += [(low, Edit.between(lowered, low), 0) for low in map(self._lower, listed)]
-        choices: dict[str, list[str]] = {}
-        for low, (front, ending, addition), seen in edits:
+        edits += [(low, Edit.between(lowered, low), 0, 0) for low in map(self._lower, listed)]
+        choices: Choices = {}
+        for low, (front, ending, addition), seen, common in edits:
             counts = self.edits.lemmas.get(low, {})
             same, total = counts.get(upos, 0), sum(counts.values())
             if hidden and hidden[1] == low:
                 is_same = hidden[0] == upos
-                same, total, seen = same - is_same, total - 1, max(seen - is_same, 0)
+                same, total = same - is_same, total - 1
+                seen, common = max(seen - is_same, 0), max(common - 1, 0)
             stem = form[len(front) : len(front) + len(low) - len(addition)]
             cases = {low: "x", stem + addition if len(form) == len(lowered) else low: "="}
             if form != lowered or upos in _NAMES:
                 cases.setdefault(self._capitalised(low), "Xx")
-            cases |= {
-                lemma: "listed" for lemma in listed if lemma not in cases and lemma.lower() == low
-            }
+            cases |= {x: "listed" for x in listed if x not in cases and x.lower() == low}
             known = _COUNTS[min(same, 10)] + _COUNTS[min(total - same, 2)]
             for lemma, case in cases.items():
                 if lemma not in choices and not lemma.isspace():
                     choices[lemma] = [
                         *of_word,
-                        *(f"{front} {ending} {addition}", addition, str(len(ending))),
-                        *(str(min(len(low), 9)), case, known, listed.get(lemma, "")),
-                        *(str(seen.bit_length()), low[-1:], low[-2:], low[-3:]),
-                        *(ending[:1], ending[:2]),
+                        *(f"{front} {ending} {addition}", str(len(ending)), str(min(len(low), 9))),
+                        *(case, known, listed.get(lemma, ""), str(seen.bit_length())),
+                        *(str(common.bit_length()), low[-1:], low[-2:], low[-3:]),
+                        *(f"{ending[:1]} {addition}", f"{ending[:2]} {addition}"),
                     ]
         return choices or {form: [""] * len(_ATTRIBUTES)}
 
@@ -190,17 +212,17 @@ class LemmaModel:
             for number, lemma, count in entries
             if count <= _RARE or len(self.words) < 1000
         ]
-        tags_by_ending = defaultdict(list)
+        look_alikes = defaultdict(list)
         for form, tag, _ in rare:
-            tags_by_ending[form[-2:], form.islower()].append(tag)
+            look_alikes[form[-2:], form.islower()].append(tag)
+        examples = rare * _MOST_COPIES
         groups, answers = [], []
-        for form, tag, lemma in rng.sample(rare, min(len(rare), _MOST_EXAMPLES)):
-            is_wrong = rng.random() < _WRONG_TAGS
-            given = rng.choice(tags_by_ending[form[-2:], form.islower()]) if is_wrong else tag
-            stays_known = given.upos != tag.upos and rng.random() < 0.5
-            choices = self._choices(
-                form, given, None if stays_known else (tag.upos, self._lower(lemma))
-            )
+        for form, tag, lemma in rng.sample(examples, min(len(examples), _MOST_EXAMPLES)):
+            given, hidden = tag, (tag.upos, self._lower(lemma))
+            if rng.random() < _WRONG_TAGS:
+                given = Tag(*rng.choice(look_alikes[form[-2:], form.islower()])[:3], tag.is_marked)
+            stays_known = given.upos != tag.upos and rng.random() < _KNOWN_IF_WRONG
+            choices = self._choices(form, given, None if stays_known else hidden)
             if lemma in choices and len(choices) > 1:
                 groups.append(choices)
                 answers.append(list(choices).index(lemma))
@@ -213,7 +235,11 @@ class LemmaModel:
         return replace(self, classifier=trained)
 
 
-def _table(groups: Sequence[dict[str, list[str]]]) -> tuple[np.ndarray, list[int]]:
-    cells = [cell for choices in groups for row in choices.values() for cell in row]
-    items = hash_strings(cells).astype(np.uint32).reshape(-1, len(_ATTRIBUTES))
-    return items, np.cumsum([0, *map(len, groups)]).tolist()
+def _table(groups: Iterable[Choices]) -> tuple[np.ndarray, list[int]]:
+    cells: list[str] = []
+    bounds = [0]
+    for choices in groups:
+        bounds.append(bounds[-1] + len(choices))
+        for row in choices.values():
+            cells += row
+    return hash_strings(cells).astype(np.uint32).reshape(-1, len(_ATTRIBUTES)), bounds

@@ -15,7 +15,8 @@ PARAGRAPH_MARK = "\u2029"
 BETWEEN_PARAGRAPHS = PARAGRAPH_MARK * 4  # as far as a template reaches
 
 _ODD_WHITESPACE = r"[\s\x1c-\x1f]{2,}|[^\S ]|[\x1c-\x1f]"
-_EXTENDS = rf"\p{{GCB=Extend}}\p{{GCB=SpacingMark}}\p{{GCB=V}}\p{{GCB=T}}\p{{NFC_QC=M}}{INVISIBLE}"
+_EXTENDS = r"\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=V}\p{GCB=T}\p{NFC_QC=M}\u200d"
+_EXTENDS += INVISIBLE.strip("[]")
 _LONG_FORMS = "".join(mark for mark, plain in PLAIN_FORMS.items() if len(plain) > 1)
 _ODD_CHARACTER = rf"[{_EXTENDS}\p{{Regional_Indicator}}\p{{NFC_QC=N}}{_LONG_FORMS}]"
 _HAS_ODD_CHARACTER = regex.compile(_ODD_CHARACTER).search

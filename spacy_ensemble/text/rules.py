@@ -26,6 +26,8 @@ _PATTERNS = {
     "date": r"(?:\d\d?[./-]\d\d?[./-]\d\d(?:\d\d)?|\d{4}[./]\d\d?[./]\d\d?)(?!\w|[./-]\d)",
     "time": r"\d\d?:\d\d(?::\d\d)?(?![\w:])",
     "emoticon": r"[:;]-?[()DPp](?!\S)",
+    "reference": r"(?i:pp?|figs?|vol|n[or]|art|ch|eq)\.(?= \d)",
+    "initial": r"(?!I)\p{Lu}\.(?= \p{Lu}[\p{Ll}.])",
     "abbreviation": rf"\p{{L}}[{_WORD}.-]{{0,20}}\.(?!\w|\.|$|{PARAGRAPH_MARK})",
 }
 _IN_CHUNK = regex.compile(
@@ -33,14 +35,15 @@ _IN_CHUNK = regex.compile(
     regex.V1,
 )
 _FIND_CHUNKS = re.compile(r"(?<!\S)[^\s.@#:;\d]*+[.@#:;\d]\S*+").finditer  # where rules may apply
-_INITIALS = regex.compile(r"(?:\p{L}\.-?){2,}|\p{Lu}\.(?= \p{Lu}\p{Ll}| \p{Lu}\.)")
+_DOTTED = regex.compile(r"(?:\p{L}\.-?){2,}")
 _GROUPED = re.compile(r"(?<![\w.,:/-])(?<!\d )[1-9]\d{0,2}(?: \d{3})++(?:[.,]\d+)?(?!\w| \d)")
 _TITLES = "Dr. Prof. Mr. Mrs. Ms. St. Jr. Sr.".split()
 ABBREVIATIONS = frozenset([*_TITLES, *map(str.lower, _TITLES), "cf.", "vs."])
 
 GROUPED_NUMBER = "grouped_number"  # 12 500, which holds only if the treebank has such words
-USUAL_RULES = frozenset([*_PATTERNS, "initials"])
-_FALLIBLE = ("initials", "emoticon")  # a model that has seen many of these does better
+USUAL_RULES = frozenset([*_PATTERNS, "dotted"])
+_FALLIBLE = ("dotted", "emoticon")  # a model that has seen many of these does better
+_LOOK_AHEAD = 3
 _FEW, _MANY = 4, 20
 _LEAST_AGREEMENT = 0.7
 
@@ -92,11 +95,12 @@ class Rules:
 
     def _spans(self, text: str) -> Iterator[tuple[str, int, int]]:
         for chunk in _FIND_CHUNKS(text):
-            for match in _IN_CHUNK.finditer(text, chunk.start(), chunk.end() + 1):
+            for match in _IN_CHUNK.finditer(text, chunk.start(), chunk.end() + _LOOK_AHEAD):
                 name, (start, end) = match.lastgroup, match.span()
+                if start >= chunk.end():
+                    break
                 if name == "abbreviation" and match[0] not in self.abbreviations:
-                    initials = _INITIALS.match(text, start)
-                    name = "initials" if initials and initials.end() == end else None
+                    name = "dotted" if _DOTTED.fullmatch(match[0]) else None
                 if name in self.names:
                     yield name, start, end
         if GROUPED_NUMBER in self.names:

@@ -1,13 +1,12 @@
 """Describes each word by its place among the stops, quotes and verbs of its paragraph."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 import regex
 
-from spacy_ensemble.compiling import compiled
+from spacy_ensemble.compiling import in_place
 from spacy_ensemble.text.folding import UNSPACED
 from spacy_ensemble.text.layout import LINE, NO_GAP, PARAGRAPH
 from spacy_ensemble.text.word_attributes import WORD_ATTRIBUTES
@@ -29,13 +28,19 @@ _UNSPACED = regex.compile(f"[{UNSPACED}]")
 
 # `closed`: the closing marks after the word. `since` and `until`: the distance to a stop or the
 # paragraph's edge, and whether a verb lies between. `clause`: the same, counting commas too.
-_CONTEXT = "space role closed since until clause_before clause_after head tail depth style".split()
-ATTRIBUTES = (*WORD_ATTRIBUTES, *_CONTEXT)
-_SPACE, _ROLE, _CLOSED, _SINCE, _UNTIL, _CLAUSE_BEFORE, _CLAUSE_AFTER, _HEAD, _TAIL, _DEPTH = range(
-    len(WORD_ATTRIBUTES), len(ATTRIBUTES) - 1
+_CONTEXT = (
+    "role space closed since until clause_before clause_after head tail depth style usual".split()
 )
-_STYLE, _WORD, _TAG = (ATTRIBUTES.index(name) for name in ("style", "word", "tag"))
-_VERBS = tuple(tag_number(tag + kind) for tag in ("VERB", "AUX") for kind in ("", "VerbForm=Fin"))
+ATTRIBUTES = (*WORD_ATTRIBUTES, *_CONTEXT)
+_ROLE, _SPACE, _CLOSED, _SINCE, _UNTIL, _CLAUSE_BEFORE, _CLAUSE_AFTER, _HEAD, _TAIL, _DEPTH = range(
+    len(WORD_ATTRIBUTES), len(ATTRIBUTES) - 2
+)
+_STYLE, USUAL, _WORD, _TAG = map(ATTRIBUTES.index, ("style", "usual", "word", "tag"))
+# How likely a sentence is to start at a word, in any language.
+IMPOSSIBLE, QUOTE_GOES_ON, UNLIKELY, LIKELY = range(4)
+_VERBS = np.array(
+    [tag_number(tag + kind) for tag in ("VERB", "AUX") for kind in ("", "VerbForm=Fin")]
+)
 _STEPS = np.array([0, 1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 6, 6, 6, 6, 7])
 _MARGIN = 3  # empty items between paragraphs, as far as a template reaches
 
@@ -55,32 +60,27 @@ def role_of(form: str) -> int:
     return UNCASED if form.isalnum() or len(form) > 8 else _role_of_marks(form)
 
 
-@dataclass(frozen=True)
-class Context:
-    """Closing marks belong to the word before them, and have no item."""
+def in_context(words: np.ndarray, gaps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Items with all ATTRIBUTES, from each word's WORD_ATTRIBUTES and role; and each word's item.
 
-    items: np.ndarray
-    positions: np.ndarray  # each word's item, or -1
+    Closing marks belong to the word before them. They get item 0, where a start is IMPOSSIBLE.
+    """
+    size = len(words) + _MARGIN * (np.count_nonzero(gaps == PARAGRAPH) + 1)
+    items, positions = np.zeros((size, len(ATTRIBUTES)), np.uint32), np.zeros(len(words), np.int64)
+    _place(words, gaps, items, positions)
+    return items, positions
 
-    @classmethod
-    def of(cls, words: np.ndarray, roles: np.ndarray, gaps: np.ndarray) -> "Context":
-        """`words` has the WORD_ATTRIBUTES of each word."""
-        size = len(words) + _MARGIN * (np.count_nonzero(gaps == PARAGRAPH) + 1)
-        items, positions = np.zeros((size, len(ATTRIBUTES)), np.uint32), np.full(len(words), -1)
-        _place(words, roles, gaps, items, positions)
-        _measure(items, 1, _SINCE, _CLAUSE_BEFORE, _HEAD)
-        _measure(items, -1, _UNTIL, _CLAUSE_AFTER, _TAIL)
-        return cls(items, positions)
 
-    def role_at(self, offset: int) -> np.ndarray:
-        """For each word that has an item, the role of the item at that distance."""
-        return self.items[self.positions[self.positions >= 0] + offset, _ROLE]
+def in_one_case(words: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+    """The words of paragraphs that have only capitals, or only small letters."""
+    found = np.empty(len(words), np.int64)
+    return found[: _find_one_case(words, gaps, found)]
 
 
 def without_wraps(forms: Sequence[str], gaps: np.ndarray) -> np.ndarray:
     """The gaps, where a line break next to a script without spaces is none."""
     gaps = gaps.copy()
-    for word in np.flatnonzero(gaps[:-1] == LINE).tolist():
+    for word in (gaps == LINE).nonzero()[0].tolist():
         edges = forms[word][-1] + forms[word + 1][0]
         is_hyphen = edges[0] == "-" and edges[1].isalpha() and not gaps[word - 1]
         if is_hyphen or (not edges.isascii() and _UNSPACED.search(edges)):
@@ -88,13 +88,26 @@ def without_wraps(forms: Sequence[str], gaps: np.ndarray) -> np.ndarray:
     return gaps
 
 
-@compiled
-def _place(
-    words: np.ndarray, roles: np.ndarray, gaps: np.ndarray, items: np.ndarray, positions: np.ndarray
-) -> None:
+@in_place
+def _find_one_case(words: np.ndarray, gaps: np.ndarray, found: np.ndarray) -> int:
+    count = start = roles = 0
+    for word in range(len(words)):
+        if LOWER_CASE <= words[word, _ROLE] <= CAPITALS:
+            roles |= 1 << words[word, _ROLE]
+        if gaps[word] == PARAGRAPH:
+            if roles == 1 << LOWER_CASE or roles == 1 << CAPITALS:
+                for member in range(start, word + 1):
+                    found[count] = member
+                    count += 1
+            start, roles = word + 1, 0
+    return count
+
+
+@in_place
+def _place(words: np.ndarray, gaps: np.ndarray, items: np.ndarray, positions: np.ndarray) -> None:
     item, depth, style, is_quoted = 0, 0, 0, False
     for word in range(len(words)):
-        role, before = roles[word], gaps[word - 1] if word else PARAGRAPH
+        role, before = np.int64(words[word, _ROLE]), gaps[word - 1] if word else PARAGRAPH
         if before == PARAGRAPH:
             item, depth, style, is_quoted = item + _MARGIN, 0, 0, False
         if role >= QUOTE:
@@ -114,15 +127,25 @@ def _place(
                 items[item, attribute] = words[word, attribute]
             items[item, _ROLE], items[item, _STYLE] = role, style
             items[item, _DEPTH] = 2 * depth + is_quoted
+            previous, usual = items[item - 1, _ROLE], UNLIKELY
+            if previous == OPENING:
+                usual = IMPOSSIBLE
+            elif role == LOWER_CASE:
+                usual = QUOTE_GOES_ON if items[item - 1, _CLOSED] else UNLIKELY
+            elif previous == STOP and role != STOP and role != PAUSE:
+                usual = LIKELY
+            items[item, USUAL] = usual
             # How the writer began the last sentence.
-            if items[item - 1, _ROLE] in (0, STOP) and LOWER_CASE <= role <= CAPITALISED:
+            if (previous == 0 or previous == STOP) and LOWER_CASE <= role <= CAPITALISED:
                 style = role
             positions[word] = item
             item += 1
         items[item - 1, _SPACE] = 1 if gaps[word] == NO_GAP or role == OPENING else 2
+    _measure(items, 1, _SINCE, _CLAUSE_BEFORE, _HEAD)
+    _measure(items, -1, _UNTIL, _CLAUSE_AFTER, _TAIL)
 
 
-@compiled
+@in_place
 def _measure(items: np.ndarray, step: int, sentence: int, clause: int, edge: int) -> None:
     """Walks through the items, and notes the stretch from the last stop up to and with each."""
     size = clause_size = verb = clause_verb = limit = first = 0
@@ -136,9 +159,11 @@ def _measure(items: np.ndarray, step: int, sentence: int, clause: int, edge: int
             continue
         if size == 0 and step > 0:
             first = int(tag)
-        size, clause_size = min(size + 1, len(_STEPS) - 1), min(clause_size + 1, len(_STEPS) - 1)
-        if tag in _VERBS:
-            verb = clause_verb = 1
+        size += size < len(_STEPS) - 1
+        clause_size += clause_size < len(_STEPS) - 1
+        for place in range(len(_VERBS)):
+            if tag == _VERBS[place]:
+                verb = clause_verb = 1
         items[item, sentence] = 4 * _STEPS[size] + 2 * verb + limit
         items[item, clause], items[item, edge] = 2 * _STEPS[clause_size] + clause_verb, first
         if role == STOP and step > 0:

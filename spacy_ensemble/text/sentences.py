@@ -2,27 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from spacy_ensemble.numbering import numbered
 from spacy_ensemble.text.folding import fold
-from spacy_ensemble.text.layout import INSIDE, PARAGRAPH, START, UNDECIDED, marks_of_layout
+from spacy_ensemble.text.layout import INSIDE, START, UNDECIDED, marks_of_layout
 from spacy_ensemble.text.running_text import RunningText
 from spacy_ensemble.text.sentence_context import (
     ATTRIBUTES,
     CAPITALISED,
     CAPITALS,
-    LOWER_CASE,
-    PAUSE,
-    STOP,
-    Context,
+    USUAL,
+    in_context,
+    in_one_case,
     role_of,
     without_wraps,
 )
 from spacy_ensemble.text.windows import GENTLE, Classifier, Schedule
-from spacy_ensemble.text.word_attributes import WORD_ATTRIBUTES, describe_words
+from spacy_ensemble.text.word_attributes import describe_words
 from spacy_ensemble.text.word_list import FOLDS, WordList
 
 __all__ = ["INSIDE", "LONGEST_FOUND", "START", "UNDECIDED", "SentenceModel"]
@@ -49,6 +50,7 @@ _TEMPLATES = f"""{_FORMAT_1_TEMPLATES}
     clause_after&tag&role head-1&since-1&role tail&role&opener tail&tag&tag+1 head-1&tag-1&tag"""
 _SCHEDULE = Schedule(epochs=6, rate=0.06, dropout=0.3)
 _THRESHOLD = -0.25
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 50_000, 40
 _PRIOR = 3.0  # what a stop adds to the score before a treebank has had its say
 
 
@@ -71,55 +73,37 @@ class SentenceModel:
             known, held_out, schedule = self.known.joined_with(known), [self.known] * FOLDS, GENTLE
         folds = text.folds(FOLDS)
         bounds = folds.searchsorted(np.arange(FOLDS + 1)).tolist()
-        parts = [
-            numbered(text.forms[start:end]) for start, end in zip(bounds, bounds[1:], strict=False)
-        ]
         is_open = marks_of_layout(text.forms, text.gaps) == UNDECIDED
 
         def train(classifier: Classifier, caseless: bool) -> Classifier:
-            words = np.vstack([
-                _describe(forms, list(map(fold, forms)), others, caseless)[type_ids]
-                for (forms, type_ids), others in zip(parts, held_out, strict=True)
-            ])  # fmt: skip
-            context = _context(words, text.gaps)
-            has_item = context.positions >= 0
-            positions, answers = context.positions[has_item], text.is_start[has_item]
-            kept = is_open[has_item]
-            priors = self._priors(context)[kept, None]
+            parts = zip(pairwise(bounds), held_out, strict=True)
+            words = [_describe(text.forms[a:b], others, caseless) for (a, b), others in parts]
+            items, positions = in_context(np.vstack(words), text.gaps)
+            priors = self._priors[items[positions, USUAL]]
+            kept = is_open & np.isfinite(priors)
             return classifier.trained(
-                context.items, positions[kept], answers[kept], schedule, priors=priors
+                items, positions[kept], text.is_start[kept], schedule, priors=priors[kept, None]
             )
 
         return replace(
             self, cased=train(self.cased, False), caseless=train(self.caseless, True), known=known
         )
 
-    def find_starts(
-        self,
-        forms: Sequence[str],
-        folded: Sequence[str],
-        type_ids: np.ndarray,
-        gaps: np.ndarray,
-        given: np.ndarray,
-    ) -> np.ndarray:
+    def find_starts(self, forms: Sequence[str], gaps: np.ndarray, given: np.ndarray) -> np.ndarray:
         """Whether each word starts a sentence.
 
-        `forms` are the distinct words. `gaps` has the whitespace after each word, a paragraph
-        break at the end of a text, and `given` has START, INSIDE or UNDECIDED.
+        `gaps` has the whitespace after each word, and a paragraph break at the end of each text.
+        `given` has START, INSIDE or UNDECIDED.
         """
-        words = list(map(forms.__getitem__, type_ids.tolist()))
-        marks = np.where(given == UNDECIDED, marks_of_layout(words, gaps), given)
-        gaps = without_wraps(words, gaps)
-        described = _describe(forms, folded, self.known, False)[type_ids]
-        scores = self._scores(self.cased, described, gaps)
-        in_one_case = _in_one_case(described[:, -1], gaps)
-        if in_one_case.any():
-            types, places = numbered(type_ids[in_one_case].tolist())
-            chosen = [forms[number] for number in types], [folded[number] for number in types]
-            described = _describe(*chosen, self.known, True)[places]
-            scores[in_one_case] = self._scores(self.caseless, described, gaps[in_one_case])
-        starts = (marks == START) | ((marks == UNDECIDED) & (scores > _THRESHOLD))
-        _cut_long_stretches(starts, scores, given == UNDECIDED)
+        marks = 2 * given + marks_of_layout(forms, gaps)  # only the sign counts
+        gaps, words = without_wraps(forms, gaps), self._recall(forms)
+        scores = self._scores(self.cased, words, gaps)
+        if len(chosen := in_one_case(words, gaps)):
+            words = _describe([forms[word] for word in chosen.tolist()], self.known, True)
+            scores[chosen] = self._scores(self.caseless, words, gaps[chosen])
+        starts = np.where(marks, marks > 0, scores > _THRESHOLD)
+        if len(forms) > LONGEST_FOUND:
+            _cut_long_stretches(starts, scores, given == UNDECIDED)
         return starts
 
     def to_arrays(self, name: str) -> dict[str, np.ndarray]:
@@ -143,50 +127,44 @@ class SentenceModel:
         )
 
     def _scores(self, classifier: Classifier, words: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-        context = _context(words, gaps)
-        has_item = context.positions >= 0
-        found = classifier.scores(context.items, context.positions[has_item])[:, 0]
-        scores = np.full(len(words), -np.inf)
-        scores[has_item] = found + self._priors(context)
-        return scores
+        items, positions = in_context(words, gaps)
+        return classifier.scores(items, positions)[:, 0] + self._priors[items[positions, USUAL]]
 
-    def _priors(self, context: Context) -> np.ndarray:
-        """A sentence starts after a stop, unless a small letter or more punctuation follows."""
-        role = context.role_at(0)
-        is_start = (context.role_at(-1) == STOP) & (role != LOWER_CASE)
-        is_start &= (role != STOP) & (role != PAUSE)
-        return np.where(is_start, self.prior, -self.prior)
+    @cached_property
+    def _priors(self) -> np.ndarray:
+        """From IMPOSSIBLE to LIKELY."""
+        return np.array([-np.inf, -self.prior - _PRIOR, -self.prior, self.prior])
+
+    @cached_property
+    def _recent(self) -> dict[str, bytes]:
+        return {}
+
+    def _recall(self, forms: Sequence[str]) -> np.ndarray:
+        """`_describe`, remembered for each form."""
+        rows: list[Any] = list(map(self._recent.get, forms))
+        if None in rows:
+            new = list({form for form, row in zip(forms, rows, strict=True) if row is None})
+            found = dict(zip(new, map(bytes, _describe(new, self.known, False)), strict=True))
+            rows = list(map(found.get, forms, rows))
+            if len(self._recent) > _MOST_REMEMBERED:
+                self._recent.clear()
+            self._recent.update(
+                item for item in found.items() if len(item[0]) <= _LONGEST_REMEMBERED
+            )
+        return np.frombuffer(bytearray().join(rows), np.uint32).reshape(len(forms), -1)
 
 
-def _describe(
-    forms: Sequence[str], folded: Sequence[str], known: WordList, caseless: bool
-) -> np.ndarray:
+def _describe(forms: Sequence[str], known: WordList, caseless: bool) -> np.ndarray:
     """WORD_ATTRIBUTES, and then the role."""
-    roles = np.fromiter(map(role_of, forms), np.uint32, len(forms))
+    distinct, type_ids = numbered(forms)
+    roles = np.fromiter(map(role_of, distinct), np.uint32, len(distinct))
     if caseless:
         roles[roles <= CAPITALS] = CAPITALISED
-    return np.column_stack([describe_words(folded, known, caseless), roles])
-
-
-def _context(words: np.ndarray, gaps: np.ndarray) -> Context:
-    attributes = np.ascontiguousarray(words[:, : len(WORD_ATTRIBUTES)])
-    return Context.of(attributes, words[:, -1].astype(np.int64), gaps)
-
-
-def _in_one_case(roles: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-    """Whether each word's paragraph has only capitals or only small letters."""
-    is_last = gaps == PARAGRAPH
-    paragraph = is_last.cumsum() - is_last
-    has_role = np.zeros((paragraph[-1] + 1, roles.max() + CAPITALS + 1), bool)
-    has_role[paragraph, roles] = True
-    return (has_role[:, LOWER_CASE] != has_role[:, CAPITALS])[paragraph] & ~has_role[
-        paragraph, CAPITALISED
-    ]
+    words = describe_words(list(map(fold, distinct)), known, caseless)
+    return np.concatenate([words, roles[:, None]], axis=1)[type_ids]
 
 
 def _cut_long_stretches(starts: np.ndarray, scores: np.ndarray, is_open: np.ndarray) -> None:
-    if len(starts) <= LONGEST_FOUND:
-        return
     bounds = np.append(np.flatnonzero(starts), len(starts))
     for stretch in np.flatnonzero(np.diff(bounds) > LONGEST_FOUND).tolist():
         start, end = bounds[stretch : stretch + 2].tolist()

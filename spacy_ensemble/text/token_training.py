@@ -49,7 +49,7 @@ def train_tokenizer(
     folded, marks, pieces, bounds = _marked_text(text)
     known, held_out = WordList.learn(text)
     rules = Rules.learn(folded, marks, abbreviations, known.words)
-    contractions = Contractions.learn(pieces, held_out)
+    contractions = Contractions.learn(pieces, known, held_out)
     characters = describe_characters(folded)
     situations, usual = situations_and_marks(characters)
     classifier, schedule = Classifier.untrained(_TEMPLATES, ATTRIBUTES, 3), _SCHEDULE

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from spacy_ensemble.compiling import compiled
+from spacy_ensemble.compiling import in_place
 from spacy_ensemble.text import contractions
 from spacy_ensemble.text.boundaries import (
     CONTRACTION,
@@ -241,7 +241,7 @@ def _with_contractions(text: str, pieces: Tokens, found: dict[int, Spelling]) ->
     )
 
 
-@compiled
+@in_place
 def _cut(characters: np.ndarray, marks: np.ndarray, pieces: np.ndarray) -> int:
     """Fills in the start, end and mark of each piece, and returns how many there are."""
     count, gap = 0, 2

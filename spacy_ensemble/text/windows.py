@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from spacy_ensemble.compiling import compiled
+from spacy_ensemble.compiling import compiled, in_place
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _ROWS = 2**18
 _STEP = 1 / 32  # weights are multiples of this, so that a byte holds one
-_LEAST_UPDATES, _MOST_EPOCHS = 100_000, 40
+_MOST_EPOCHS = 40
 
 
 def hash_strings(strings: Sequence[str]) -> np.ndarray:
@@ -35,12 +35,15 @@ def compile_templates(templates: str, read_part: Callable[[str], tuple[int, int]
 
 @dataclass(frozen=True)
 class Schedule:
-    epochs: int = 6  # small data gets more
+    epochs: int = 6
     rate: float = 0.15
     dropout: float = 0.25  # makes general features learn what specific ones could memorise
+    least_updates: int = 100_000  # small data gets more epochs
+    inertia: float = 0.01  # AdaGrad's starting sum; a large one keeps the first steps small
 
 
-GENTLE = Schedule(rate=0.02)  # for a trained model, which must keep what it knows
+# For a trained model, which must keep what it knows.
+GENTLE = Schedule(epochs=4, rate=0.08, least_updates=0, inertia=10.0)
 
 
 @dataclass(frozen=True)
@@ -93,10 +96,11 @@ class Classifier:
         _find_rows(self._table, items, positions, len(weights), rows)
         bounds = np.arange(len(positions) + 1) if groups is None else groups
         priors = np.zeros((len(positions), classes)) if priors is None else priors
-        epochs = max(schedule.epochs, min(_MOST_EPOCHS, _LEAST_UPDATES // len(bounds)))
+        epochs = max(schedule.epochs, min(_MOST_EPOCHS, schedule.least_updates // len(bounds)))
         answers = (1 - answers if is_binary else answers).astype(np.int64)
         settings = is_binary, epochs, schedule.rate, schedule.dropout
-        _descend(weights, rows, priors.astype(np.float32), bounds, answers, *settings)
+        squares = np.full_like(weights, schedule.inertia)
+        _descend(weights, squares, rows, priors.astype(np.float32), bounds, answers, *settings)
         return replace(self, weights=_to_bytes(weights) * np.float32(_STEP))
 
     def to_arrays(self, name: str) -> dict[str, np.ndarray]:
@@ -124,13 +128,13 @@ def _to_bytes(weights: np.ndarray) -> np.ndarray:
     return np.rint(weights / _STEP).clip(-127, 127).astype(np.int8)
 
 
-@compiled
+@in_place
 def mix(key: np.uint64, value: int) -> np.uint64:
     key = (key + np.uint64(value) + np.uint64(1)) * _MULTIPLIER
     return key ^ (key >> np.uint64(29))
 
 
-@compiled(inline="always")
+@in_place(inline="always")
 def _row(templates: np.ndarray, template: int, items: np.ndarray, position: int, size: int) -> int:
     key = mix(np.uint64(0), np.uint32(template))
     for part in range(templates.shape[1]):
@@ -141,7 +145,7 @@ def _row(templates: np.ndarray, template: int, items: np.ndarray, position: int,
     return key & np.uint64(size - 1)
 
 
-@compiled
+@in_place
 def _add_scores(
     weights: np.ndarray,
     templates: np.ndarray,
@@ -156,7 +160,7 @@ def _add_scores(
                 scores[index, kind] += weights[row, kind]
 
 
-@compiled
+@in_place
 def _find_rows(
     templates: np.ndarray, items: np.ndarray, positions: np.ndarray, size: int, rows: np.ndarray
 ) -> None:
@@ -168,6 +172,7 @@ def _find_rows(
 @compiled
 def _descend(
     weights: np.ndarray,
+    squares: np.ndarray,
     rows: np.ndarray,
     priors: np.ndarray,
     bounds: np.ndarray,
@@ -179,7 +184,6 @@ def _descend(
 ) -> None:
     """A group's options are each class of each of its rows, and then perhaps a score of 0."""
     np.random.seed(0)
-    squares = np.full(weights.shape, 0.01, np.float32)
     classes = weights.shape[1]
     kept = np.empty(rows.shape[1], np.float32)
     probs = np.empty(classes * np.append(np.diff(bounds), 1).max() + 1)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spacy_ensemble.compiling import compiled
+from spacy_ensemble.compiling import in_place
 from spacy_ensemble.text.characters import CHAR, KIND, LOWER, describe_characters, in_one_case
 from spacy_ensemble.text.windows import mix
 from spacy_ensemble.text.word_list import TRAITS, WordList
@@ -24,7 +24,7 @@ def describe_words(forms: Sequence[str], known: WordList, caseless: bool = False
     return items
 
 
-@compiled
+@in_place
 def _spell(characters: np.ndarray, sizes: np.ndarray, items: np.ndarray) -> None:
     end = 0
     for word in range(len(sizes)):

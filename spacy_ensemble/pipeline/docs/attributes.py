@@ -49,6 +49,7 @@ class TagTable:
         for column, cells in zip(columns, self._cells, strict=True):
             if column in (Column.UPOS, Column.FEATS):
                 self._is_foreign |= [_is_foreign(column, cell) for cell in cells]
+        self._has_foreign = True in self._is_foreign
 
     def write(self, words: Words, classes: np.ndarray, with_sentences: bool = False) -> None:
         """Give each word the cells of its class. Writing sentence starts too saves a pass."""
@@ -56,7 +57,8 @@ class TagTable:
             if with_sentences:
                 words.write_sentences()
             return
-        words.open_details(self._is_foreign[classes].nonzero()[0])
+        if self._has_foreign:
+            words.open_details(self._is_foreign[classes].nonzero()[0])
         for column, cells in zip(self._columns, self._cells, strict=True) if words.details else ():
             words.keep_details(column.name, list(map(cells.__getitem__, classes.tolist())))
         for vocab in words.vocabs - {self._vocab}:

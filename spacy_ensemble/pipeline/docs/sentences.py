@@ -47,12 +47,7 @@ class Splitter:
         """Returns whether there was anything to settle."""
         was_open = words.has_open_boundaries
         if was_open:
-            types, type_ids = words.types
-            words.decide_sentences(
-                self._model.find_starts(
-                    types.forms, types.folded, type_ids, words.gaps, words.starts
-                )
-            )
+            words.decide_sentences(self._model.find_starts(words.forms, words.gaps, words.starts))
         words.require_within_limit()
         return was_open
 

@@ -38,7 +38,7 @@ def write_tree(words: Words, tree: Vote, with_confidence: bool = True) -> None:
     table = np.empty((len(offsets), 2), np.int64)
     table[:, 0], table[:, 1] = offsets, hash_classes(words, names, labels).view(np.int64)
     words.write_tokens([HEAD, DEP], table)
-    if len(words) and (words.lengths.max() > _SAFE_SENTENCE_WORDS or heads.min() == NO_HEAD):
+    if max(words.lengths.tolist(), default=0) > _SAFE_SENTENCE_WORDS or NO_HEAD in heads:
         words.write_sentences()
     for doc in words.docs:
         if not isinstance(doc.noun_chunks_iterator, UDNounChunks):

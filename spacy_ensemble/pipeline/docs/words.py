@@ -1,9 +1,9 @@
 """A batch of Docs as the parsers see it: words and sentences, without whitespace."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import accumulate, compress, pairwise, repeat
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from functools import wraps
+from itertools import accumulate, compress, pairwise
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from spacy.attrs import IDX, IS_SPACE, LENGTH, ORTH, SENT_START, SPACY
@@ -11,7 +11,7 @@ from spacy.strings import hash_string
 from spacy.tokens import Doc, Token
 from spacy.vocab import Vocab
 
-from spacy_ensemble.compiling import compiled
+from spacy_ensemble.compiling import in_place
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.models.word_features import WordTypes
 from spacy_ensemble.numbering import numbered
@@ -29,11 +29,25 @@ from spacy_ensemble.text.sentences import INSIDE, START, UNDECIDED
 from spacy_ensemble.text.windows import mix
 from spacy_ensemble.treebank import MAX_SENTENCE_WORDS
 
-_ATTRIBUTES = [ORTH, IS_SPACE, SENT_START, IDX, LENGTH, SPACY]
-_ORTH, _IS_SPACE, _SENT_START, _IDX, _LENGTH, _SPACY = range(len(_ATTRIBUTES))
+_ATTRIBUTES = [ORTH, IS_SPACE, IDX, LENGTH, SPACY, SENT_START]
+_ORTH, _IS_SPACE, _IDX, _LENGTH, _SPACY, _SENT_START = range(len(_ATTRIBUTES))
 
-# Members get the same batch one after another, so the last one's word types are kept.
-_latest_types: tuple[bytes | None, Any, Any] = (None, None, None)
+Value = TypeVar("Value")
+
+# Components get the same batch one after another, so what follows from its tokens is kept.
+_latest: tuple[object, dict[str, Any]] = (None, {})
+
+
+def _of_tokens(method: Callable[["Words"], Value]) -> Callable[["Words"], Value]:
+    """For a value that follows from the tokens alone."""
+
+    @wraps(method)
+    def recall(words: "Words") -> Value:
+        if method.__name__ not in words._shared:
+            words._shared[method.__name__] = method(words)
+        return words._shared[method.__name__]
+
+    return recall
 
 
 class Details(NamedTuple):
@@ -51,17 +65,20 @@ class Words:
     """
 
     def __init__(self, docs: Sequence[Doc]) -> None:
-        self.docs = docs
-        self.token_offsets = np.array([0, *accumulate(map(len, docs))])
+        global _latest
+        self.docs, sizes = docs, [0, *accumulate(map(len, docs))]
+        self.token_offsets = np.array(sizes)
+        self.vocabs: set[Vocab] = {doc.vocab for doc in docs}
         self._table = self.read_tokens(_ATTRIBUTES).view(np.int64)
         self._entries = self._find_entries()
         self._ud_forms = self._entries[UD_FORMS]
-        words_in_token = 1 - self._table[:, _IS_SPACE]
-        for token, forms in self._ud_forms.items():
-            words_in_token[token] = len(forms)
-        self.has_fused_tokens = max(map(len, self._ud_forms.values()), default=0) > 1
-        self.tokens = np.arange(len(self._table)).repeat(words_in_token)  # of each word
-        self.offsets = self.tokens.searchsorted(self.token_offsets)  # of each Doc's words
+        key, latest = (self._table[:, :_SENT_START].tobytes(), sizes, self._ud_forms), _latest
+        if latest[0] != key:
+            latest = _latest = key, self._lay_out()
+        self._shared = latest[1]
+        self.tokens: np.ndarray = self._shared["tokens"]  # of each word
+        self.offsets: np.ndarray = self._shared["offsets"]  # of each Doc's words
+        self.has_fused_tokens: bool = self._shared["has_fused_tokens"]
         self.token_starts = self._table[:, _SENT_START].copy()
         self._divide()
         self.details: dict[int, Details] = {}  # by token
@@ -75,32 +92,27 @@ class Words:
         """Whether words and tokens are the same thing."""
         return len(self.tokens) == len(self._table) and not self.has_fused_tokens
 
-    @cached_property
+    @property
+    @_of_tokens
     def types(self) -> tuple[WordTypes, np.ndarray]:
         """The distinct forms, and which one each word has."""
-        global _latest_types
         keys = self._table[self.tokens, _ORTH].view(np.uint64)
         spelled = {}
         for token, forms in self._ud_forms.items():
             for word, form in enumerate(forms, self.details[token].first):
                 keys[word] = key = hash_string(form)
                 spelled[key] = form
-        latest = _latest_types
-        if latest[0] != keys.tobytes():
-            distinct, type_ids = numbered(keys.tolist())
-            latest = _latest_types = (
-                keys.tobytes(),
-                WordTypes(self.strings(distinct, spelled)),
-                type_ids,
-            )
-        return latest[1:]
+        distinct, type_ids = numbered(keys.tolist())
+        return WordTypes(self.strings(distinct, spelled)), type_ids
 
-    @cached_property
+    @property
+    @_of_tokens
     def forms(self) -> list[str]:
         types, type_ids = self.types
         return list(map(types.forms.__getitem__, type_ids.tolist()))
 
-    @cached_property
+    @property
+    @_of_tokens
     def folded(self) -> list[str]:
         """The forms as models read them."""
         types, type_ids = self.types
@@ -109,17 +121,18 @@ class Words:
     @property
     def spaces(self) -> np.ndarray:
         """Whether whitespace of any kind follows each word."""
-        before_whitespace = np.empty(len(self._table), np.int64)
-        before_whitespace[:-1] = self._table[1:, _IS_SPACE]
+        before_whitespace = np.append(self._table[1:, _IS_SPACE], 0)
         before_whitespace[self.token_offsets[1:] - 1] = 0
-        return (self._table[:, _SPACY] | before_whitespace)[self.tokens] > 0
+        return (self._table[self.tokens, _SPACY] | before_whitespace[self.tokens]) > 0
 
     @property
     def gaps(self) -> np.ndarray:
         """The kind of whitespace after each word, as in `text.layout`. Docs end in a PARAGRAPH."""
         gaps = self._table[self.tokens, _SPACY]
-        gaps[:-1] *= self.tokens[1:] > self.tokens[:-1]
+        if not len(self):
+            return gaps
         if not self.is_plain:
+            gaps[:-1] *= self.tokens[1:] > self.tokens[:-1]
             blanks = np.flatnonzero(self.shown < 0)
             texts = self.strings(self._table[blanks, _ORTH].view(np.uint64).tolist())
             after: dict[int, str] = {}
@@ -148,15 +161,12 @@ class Words:
         continues[1:] |= self.tokens[1:] == self.tokens[:-1]
         return continues & (self.starts != START)
 
-    @cached_property
+    @property
+    @_of_tokens
     def spans(self) -> tuple[list[int], list[int]]:
         """Where each word's token starts and ends in the text of its Doc."""
         starts = self._table[self.tokens, _IDX]
         return starts.tolist(), (starts + self._table[self.tokens, _LENGTH]).tolist()
-
-    @cached_property
-    def vocabs(self) -> set[Vocab]:
-        return {doc.vocab for doc in self.docs}
 
     @property
     def doc_of_word(self) -> np.ndarray:
@@ -169,7 +179,7 @@ class Words:
 
     @property
     def has_open_boundaries(self) -> bool:
-        return not self.starts.all()
+        return np.count_nonzero(self.starts) < len(self)
 
     def by_doc(self) -> Iterator[tuple[Doc, slice]]:
         offsets = self.offsets.tolist()
@@ -190,7 +200,7 @@ class Words:
         return [found.get(key) or strings[key] for key in keys]
 
     def read_tokens(self, attributes: list[int]) -> np.ndarray:
-        tables = [doc.to_array(attributes) for doc in self.docs]
+        tables = [doc.to_array(attributes) for doc in self.docs] or [np.zeros(0, np.uint64)]
         table = tables[0] if len(tables) == 1 else np.concatenate(tables)
         return table.reshape(-1, len(attributes))
 
@@ -211,7 +221,7 @@ class Words:
         self.write_tokens([SENT_START], self.token_starts[:, None])
 
     def require_within_limit(self) -> None:
-        if len(self) and (longest := self.lengths.max()) > MAX_SENTENCE_WORDS:
+        if len(self) > MAX_SENTENCE_WORDS and (longest := self.lengths.max()) > MAX_SENTENCE_WORDS:
             start = self.lengths[: self.lengths.argmax()].sum()
             raise InputError(
                 f"a sentence of {longest} words is over the limit of {MAX_SENTENCE_WORDS}: "
@@ -223,10 +233,6 @@ class Words:
         stamps = np.zeros(len(self.docs), np.uint64)
         _stamp(self._table[self.tokens, _ORTH], self.starts, self.offsets, stamps)
         return stamps.tolist()
-
-    def keys(self, name: str) -> list[tuple]:
-        """Where each word's token keeps the value of an extension; see `keys.key_of`."""
-        return list(zip(repeat(EXTENSION), repeat(name), *self.spans))
 
     def set_extension(self, name: str, values: Sequence[Any]) -> None:
         self.keep_details(name, values)
@@ -249,12 +255,23 @@ class Words:
 
     def open_details(self, words: np.ndarray) -> None:
         """Give the tokens of these words details."""
-        self._open(set(self.tokens[words].tolist()) - set(self.details))
+        self._open(set(self.tokens[words].tolist()).difference(self.details))
 
     def keep_details(self, name: str, values: Sequence[Any]) -> None:
         """Of a value for each word, keep those of the tokens that have details."""
         for details, first, size in self.details.values():
             details[name] = list(values[first : first + size])
+
+    def _lay_out(self) -> dict[str, Any]:
+        words_in_token = 1 - self._table[:, _IS_SPACE]
+        for token, forms in self._ud_forms.items():
+            words_in_token[token] = len(forms)
+        tokens = np.arange(len(self._table)).repeat(words_in_token)
+        return {
+            "tokens": tokens,
+            "offsets": tokens.searchsorted(self.token_offsets),
+            "has_fused_tokens": max(map(len, self._ud_forms.values()), default=0) > 1,
+        }
 
     def _open(self, tokens: set[int]) -> None:
         if not tokens:
@@ -309,7 +326,7 @@ def _fits(details: dict[str, Any], size: int) -> bool:
     return len(next(lists, range(size))) == size
 
 
-@compiled
+@in_place
 def _divide(
     token_starts: np.ndarray,
     token_offsets: np.ndarray,
@@ -337,7 +354,7 @@ def _divide(
     return sentences
 
 
-@compiled
+@in_place
 def _stamp(orths: np.ndarray, starts: np.ndarray, offsets: np.ndarray, stamps: np.ndarray) -> None:
     for doc in range(len(stamps)):
         for word in range(offsets[doc], offsets[doc + 1]):
