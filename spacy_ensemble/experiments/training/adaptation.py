@@ -15,7 +15,7 @@ from spacy_ensemble.experiments.training.presets import (
 from spacy_ensemble.pipeline.loading import load
 
 _EPOCHS = 10
-_GENTLENESS = 0.35
+_GENTLENESS = 0.4
 
 
 def starting_point(options: TrainingOptions) -> tuple[Language, Config]:
