@@ -44,9 +44,6 @@ def require_decoder(name: str) -> _Decoder:
     return _DECODERS[name]
 
 
-decoder_number = require_decoder
-
-
 def decode(
     scores: np.ndarray, decoder: str = "cle", siblings: np.ndarray | None = None
 ) -> np.ndarray:

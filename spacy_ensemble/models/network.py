@@ -82,6 +82,10 @@ class Network(nn.Module):
             in_order([part.supertags for part in parts]),
         )
 
+    def needs_torch(self, inputs: Inputs, with_tags: bool) -> bool:
+        """If not, `predict_without_torch` can stand in for `predict`."""
+        return True
+
     def trace(self) -> None:
         """Say before training if the network will have to run in torch."""
 
@@ -132,6 +136,15 @@ class NeuralNetwork(Network, Exportable):
     def learn(self, inputs: Inputs, targets: Targets) -> float:
         varied = self._substitute(inputs, targets) if self._substitute.rate else inputs
         return super().learn(varied, targets)
+
+    def needs_torch(self, inputs: Inputs, with_tags: bool) -> bool:
+        is_plain = len(inputs.lengths) == 1 and inputs.vectors is None
+        return not (is_plain and self.is_traced(self._score_tags_too if with_tags else self._score))
+
+    def predict_without_torch(self, inputs: Inputs, with_tags: bool) -> Prediction:
+        """For one sentence, merely calling into torch is a sixth of the time."""
+        words: Any = self.encoder.embed_without_torch(inputs)
+        return self.predict_bucket(words, inputs, with_tags)
 
     def trace(self) -> None:
         device = next(self.parameters()).device

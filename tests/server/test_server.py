@@ -193,3 +193,7 @@ def test_schemathesis_finds_no_server_error(client, tmp_path):
     ]
     result = subprocess.run(list(map(str, command)), cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout
+
+
+def test_a_batch_of_only_empty_texts_is_answered(client):
+    assert parse(client, "").json()["docs"][0]["tokens"] == []

@@ -55,6 +55,9 @@ class AblatedNetwork(NeuralNetwork):
             return loss
         return loss + self.tagger.loss(self.encoder(words, inputs).first, targets.tags)
 
+    def needs_torch(self, inputs: Inputs, with_tags: bool) -> bool:
+        return True
+
     def predict_bucket(self, words: torch.Tensor, inputs: Inputs, with_tags: bool) -> Prediction:
         direction = Direction(inputs, self.head.settings.reverse)
         guide = direction.heads(inputs.guide)

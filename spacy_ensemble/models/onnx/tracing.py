@@ -88,7 +88,7 @@ class Exportable(nn.Module):
         return results
 
     def is_traced(self, method: Callable) -> bool:
-        return method.__name__ in self._traces
+        return method.__name__ in self._traces and onnx_is_on()
 
     def train(self, mode: bool = True) -> Any:
         self._traces = {}  # they hold copies of the weights
