@@ -17,7 +17,7 @@ from spacy_ensemble.treebank.annotations import kept_sentences
 RECORDS = [
     {"id": "http://a/b c", "text": " I saw the dog.\r\n\r\nThe man likes the cat à park.", "n": 1},
     {"id": 7, "text": "", "tokens": 0, "meta": {"tags": ["é"], "hash": 2**70}},
-    {"id": 7, "text": "I saw the man ov dog."},
+    {"id": 7, "text": "I saw the man ov dog.", "spans": [{"start": 0}]},
     {"text": "The dog likes the cats."},
 ]
 IDS = ["http://a/b c", 7, 7, "in-4"]

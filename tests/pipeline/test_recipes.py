@@ -13,7 +13,7 @@ from spacy.matcher import DependencyMatcher, Matcher, PhraseMatcher
 from spacy.tokens import Doc, DocBin
 from toy import doc_parse
 
-from spacy_ensemble.pipeline import arcs, noun_chunks
+from spacy_ensemble.pipeline import arcs, loading, noun_chunks
 
 TEXT = "I saw the old man with the telescope.  The dog likes the cats ov park à house."
 OF_TOKENS = ["arc_confidence", "supertag", "ud_form", "ud_words", "arc_votes"]
@@ -66,9 +66,10 @@ def test_components_run_one_by_one(nlp):
 
 def test_a_parser_leaves_the_tree_to_the_blender_that_follows(folder):
     seen = []
-    Language.component("spy", func=lambda doc: seen.append(doc.has_annotation("DEP")) or doc)
+    spy = f"spy_on_{folder.name}"
+    Language.component(spy, func=lambda doc: seen.append(doc.has_annotation("DEP")) or doc)
     nlp = spacy.load(folder)
-    nlp.add_pipe("spy", before="ensemble_blender")
+    nlp.add_pipe(spy, before="ensemble_blender")
     assert nlp(TEXT).has_annotation("DEP") and list(nlp.pipe([TEXT])) and seen == [False, False]
 
 
@@ -116,6 +117,13 @@ def test_spacy_apply_writes_docs_with_confidences(folder, tmp_path):
     apply(tmp_path / "in.txt", tmp_path / "out.spacy", str(folder), "text", 1, 1)
     (doc,) = DocBin().from_disk(tmp_path / "out.spacy").get_docs(spacy.blank("en").vocab)
     assert doc[0]._.arc_confidence > 0.5 and "the telescope" in chunks(doc)
+
+
+def test_the_included_pipeline_can_be_a_member(folder, monkeypatch):
+    monkeypatch.setattr(loading, "locate", {"en": folder}.get)
+    nlp = spacy.blank("en")
+    nlp.add_pipe("pipeline_parser", config={"model": "en"})
+    assert nlp("I saw the dog.")[3].dep_ == "obj"
 
 
 def test_no_vocabulary_grows_in_a_memory_zone(folder):

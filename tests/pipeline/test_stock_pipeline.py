@@ -7,18 +7,19 @@ from pathlib import Path
 import pytest
 import spacy
 from spacy.tokens import Span
+from spacy.training import Example
 from toy import doc_parse, toy_treebank
 
-from spacy_ensemble.pipeline.examples.corpus import TrainingData
+from spacy_ensemble import from_conllu
 
 MANUAL = Path(__file__).parents[2] / "docs/pipelines.md"
-TEXT = "I saw the old man with the telescope.  The dog likes the cats."
+TEXT = "I saw the old man with the telescope. The dog likes the cats."
 STOCK_LABELS = {"obj": "dobj", "obl": "pobj", "case": "prep"}
 
 
 def train_stock():
     """Its tags, lemmas and labels are not ours, so whatever we overwrite will show."""
-    sentences = toy_treebank(30)
+    sentences = toy_treebank(45)
     for sentence in sentences:
         sentence.set_tree(sentence.heads, [STOCK_LABELS.get(x, x) for x in sentence.labels])
     spacy.util.fix_random_seed(0)
@@ -26,13 +27,14 @@ def train_stock():
     nlp.add_pipe("tagger")
     nlp.add_pipe("parser", config={"min_action_freq": 1})
     nlp.add_pipe("ner")
-    examples = TrainingData(sentences).examples(nlp.vocab)
-    for doc in (example.reference for example in examples):
+    docs = from_conllu(sentences, nlp, sentences_per_doc=3)
+    for doc in docs:
         doc.ents = [Span(doc, t.i - 1, t.i + 1, "PET") for t in doc if t.lemma_ in ("cat", "dog")]
         for token in doc:
             token.tag_ = f"stock-{token.pos_}"
+    examples = [Example(nlp.make_doc(doc.text), doc) for doc in docs]
     optimizer = nlp.initialize(lambda: examples)
-    for _ in range(20):
+    for _ in range(40):
         nlp.update(examples, sgd=optimizer)
     nlp.add_pipe("attribute_ruler").add([[{"TAG": "stock-NOUN"}]], {"POS": "PROPN", "LEMMA": "it"})
     return nlp

@@ -58,7 +58,8 @@ class Reader:
 
     def items(self, stream: TextIO, path: str, name: str) -> Iterator[Item]:
         """The file's ending tells the format; without a known one, the first row does."""
-        found, start = self.input_format, []
+        found = self.input_format
+        start: list[str] = []
         if found == "auto":
             found = _SUFFIXES.get(ending_of(path), found)
         if found == "auto":

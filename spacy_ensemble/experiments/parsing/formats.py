@@ -28,6 +28,7 @@ from spacy_ensemble.treebank.sentence import BLANK
 OutputFormat = Literal["auto", "conllu", "jsonl", "spacy"]
 
 _FIELDS = "fields"  # in a Doc's user data
+_NAMES_OF_SPACY = {"sents", "ents", "spans", "_", "underscore_token", "underscore_span"}
 _LARGEST_INTEGER = 2**63 - 1  # in a DocBin
 
 
@@ -83,7 +84,7 @@ def as_records(
         record = {}
         for name, value in fields.items():
             key = name
-            while key in data or (key != name and key in fields):
+            while key in data or key in _NAMES_OF_SPACY or (key != name and key in fields):
                 key = f"input_{key}"
             record[key] = value
         records.append(record | data)
