@@ -32,6 +32,7 @@ _TEMPLATES += "".join(
     earlier.tag earlier.tag&previous.tag earlier.tag&previous.other_tag
     earlier.word&previous.other_tag earlier.tag&previous.last""".split()
 )
+_TEMPLATES += " kind&previous.tag" * 8  # the best sign, which the many others would drown
 TABLES = ("spellings", "always", "endings", "unwritten", "followers")
 _SCHEDULE = Schedule(rate=0.05, dropout=0.3)
 _LEAST_TYPES = 2  # that must show an ending or an unwritten word, before it is tried on others

@@ -10,7 +10,7 @@ from typing import NamedTuple
 _LONGEST_FRONT, _LONGEST_ENDING = 4, 24
 _LEAST_FRONTS = 8  # words that must lose a prefix, before it is tried on others
 _MANY_ENDINGS = 0.05  # for each lemma
-_MOST_JOINTS = 6
+_MOST_JOINTS = 10
 _ANY = ""  # in place of a part of speech
 
 
@@ -72,9 +72,12 @@ class EditTables:
                     break
                 if not ending or self._is_agglutinating:
                     additions.append("")
-                if cut > 2:
-                    others = "", *common, *self.joints.get(ending[:1], ())
-                    additions += [other for other in others if stem + other in self.lemmas]
+                others = "", *common, *self.joints.get(ending[:1], ())
+                additions += [
+                    other
+                    for other in others
+                    if (tags := self.lemmas.get(stem + other)) and (cut > 2 or upos in tags)
+                ]
                 for addition in dict.fromkeys(additions):
                     counts = seen.get(addition, 0), common.get(addition, 0)
                     if ending or not addition or counts[0] > 1 or stem + addition in self.lemmas:
