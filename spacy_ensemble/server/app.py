@@ -8,9 +8,10 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, PlainTextResponse
 from fastapi_offline import FastAPIOffline
 from pydantic_core import to_json
+from starlette.exceptions import HTTPException
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.parsing.texts import read_document, read_text
@@ -37,7 +38,7 @@ def create_app(models: Models, settings: Settings = Settings()) -> FastAPI:  # n
         version=version("spacy-ensemble"),
         redoc_url=None,
         responses=schemas.REFUSALS,
-        exception_handlers={RequestValidationError: _as_input_error},
+        exception_handlers={RequestValidationError: _as_input_error, HTTPException: _as_text},
         telemetry={"tracing": False, "logs": False},  # both would record users' text
     )
     app.add_middleware(Guard, settings=settings)
@@ -132,6 +133,10 @@ async def _run(size: int, work: Callable[[], Any]) -> Any:
 
 async def _reply(size: int, content: Callable[[], Any]) -> Response:
     return Response(await _run(size, lambda: to_json(content())), media_type="application/json")
+
+
+async def _as_text(_: Request, error: Any) -> Response:
+    return PlainTextResponse(f"{error.detail}\n", error.status_code, error.headers)
 
 
 async def _as_input_error(_: Request, error: Any) -> Response:

@@ -7,6 +7,7 @@ import signal
 import socket
 import threading
 from collections.abc import Sequence
+from contextlib import ExitStack
 from ipaddress import ip_address
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -39,7 +40,7 @@ def serve(
     requests in hand.
     """
     origins = tuple(map(_origin, [allow_origin] if isinstance(allow_origin, str) else allow_origin))
-    with _bind(host, port) as listener:
+    with _bind(host, port) as listener, ExitStack() as on_exit:
         try:
             import uvicorn
 
@@ -65,7 +66,8 @@ def serve(
         logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # it quotes faulty forms
         if threading.current_thread() is threading.main_thread():
             # uvicorn raises the signal again when it is done, which would look like a crash.
-            signal.signal(signal.SIGTERM, server.handle_exit)
+            usual = signal.signal(signal.SIGTERM, server.handle_exit)
+            on_exit.callback(signal.signal, signal.SIGTERM, usual)
         listener.listen()
         logger.info("Serving on http://%s:%d", f"[{address}]" if ":" in address else address, port)
         server.run([listener])

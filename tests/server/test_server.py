@@ -66,7 +66,9 @@ def test_each_text_gets_a_document_with_exactly_that_text(client):
     assert parse(client).json()["docs"] == []
 
 
-@pytest.mark.parametrize("body", ['{"text": "a"}', '{"texts": [1]}', "{", '{"texts": ["\\ud800"]}'])
+@pytest.mark.parametrize(
+    "body", ['{"text": "a"}', '{"texts": [1]}', "{", b"\xe9", '{"texts": ["\\ud800"]}']
+)
 def test_faulty_json_is_a_plain_400(client, body):
     reply = client.post("/parse", content=body, headers={"content-type": "application/json"})
     assert reply.status_code == 400 and reply.headers["content-type"].startswith("text/plain")
