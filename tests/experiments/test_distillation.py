@@ -57,7 +57,7 @@ def test_a_killed_run_goes_on_to_the_same_student(nlp, toy_files, raw, tmp_path,
         return read(text, sentences)
 
     monkeypatch.setattr(student, "_inputs", failing_once)
-    monkeypatch.setattr(teaching, "_label", None)  # all is labelled already
+    monkeypatch.setattr(teaching, "_label", lambda *_: pytest.fail("labelled twice"))
     options |= {"labelled": tmp_path / "whole-labelled", "output": tmp_path / "killed"}
     with pytest.raises(OSError, match="power cut"):
         spacy_ensemble.distill(nlp, trees, **options)

@@ -8,6 +8,7 @@ from toy import toy_treebank
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.training.presets import load_preset
+from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.pipeline.examples.corpus import TrainingData
 
 CNN = {
@@ -85,7 +86,7 @@ def test_spacys_own_corpus_reader_works_where_tokens_disagree(cli, toy_files, tm
     nlp = spacy.blank("en")
     nlp.add_pipe("graph_parser")
     examples = list(spacy.training.Corpus(tmp_path / "train.spacy")(nlp))
-    assert any(len(example.predicted) != len(example.reference) for example in examples)
+    assert any(Words([eg.predicted]).forms != Words([eg.reference]).forms for eg in examples)
     optimizer = nlp.initialize(lambda: examples)
     for _ in range(8):
         for batch in spacy.util.minibatch(examples, 5):

@@ -62,7 +62,7 @@ class Job:
 
 def run_job(_: Any, job: Job) -> tuple[str, bytes]:
     started = time.process_time()
-    config = with_schedule(job.config, job.data.words)
+    config = with_schedule(job.config, words=job.data.words, sentences=len(job.data.sentences))
     fix_random_seed(config["training"]["seed"])
     nlp = build_pipeline(config)
     for name, weights in job.start_from.items():
@@ -127,7 +127,7 @@ def _overlaid(gold: Sentence, parse: Sentence) -> Sentence:
     return sentence
 
 
-def with_schedule(config: Config, words: int) -> Config:
+def with_schedule(config: Config, *, words: int, sentences: int) -> Config:
     """The learning rate falls to 0 at `max_steps`, so that must be where the epochs end."""
     config = config.copy()
     training = config["training"]
@@ -140,7 +140,7 @@ def with_schedule(config: Config, words: int) -> Config:
     batcher = training.get("batcher", {})
     if "words" in batcher and training["max_epochs"] > 0:
         batcher["words"] = max(1, min(batcher["words"], words // _MIN_STEPS_PER_EPOCH))
-        _end_with_epochs(training, math.ceil(words / batcher["words"]))
+        _end_with_epochs(training, min(sentences, math.ceil(words / batcher["words"])))
     return config
 
 

@@ -40,7 +40,7 @@ def score_pipeline(nlp: Language, gold: TrainingData, name: str) -> list[Scores]
             np.array(confidences), matches.fully_labelled
         )
     rows = {"gold words": scores}
-    if not (transformers or needs_tags):
+    if not (transformers or needs_tags or components_of(nlp.config, ["transformer"])):
         from_text = sentences_of(Words(list(nlp.pipe(paragraphs_of(gold.sentences)))))
         rows["raw text"] = score_sentences(gold.sentences, from_text)[0]
     return [

@@ -55,7 +55,7 @@ def train_student(member: Any, config: Config, lessons: Lessons, folder: Path) -
     """`folder` keeps a checkpoint, from which a killed run goes on to the same result."""
     if "words" not in config["training"]["batcher"]:
         raise InputError("a student needs the batcher spacy_ensemble.batch_by_length.v1")
-    config = with_schedule(config, len(lessons.text))
+    config = with_schedule(config, words=len(lessons.text), sentences=len(lessons.text.lengths))
     training = config.interpolate()["training"]
     seed = zlib.crc32(f"{training.get('seed', 0)} {member.name}".encode()) >> 1
     fix_random_seed(seed)

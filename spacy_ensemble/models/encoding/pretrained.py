@@ -95,7 +95,7 @@ class PretrainedVectors:
             output = self.model(
                 pieces.to(device), attention_mask=mask.to(device), output_hidden_states=True
             )
-            states = sum(output.hidden_states[layer].float().cpu() for layer in self.layers)
+            states: Any = sum(output.hidden_states[layer].float().cpu() for layer in self.layers)
             vectors.index_add_(0, owners[owners >= 0], states[owners >= 0])
         counts = np.bincount([word for _, owners in windows for word in owners if word >= 0])
         return vectors.div_(torch.from_numpy(counts * len(self.layers))[:, None]).numpy()
