@@ -12,7 +12,7 @@ from spacy_ensemble.models.arc_scorers import head_loss
 from spacy_ensemble.models.encoding.head_attention import HeadAttention
 from spacy_ensemble.models.encoding.neighbours import NeighbourLoss
 from spacy_ensemble.models.inputs import Inputs, Targets
-from spacy_ensemble.models.layers import Bags, BiLSTM, dropout, embed_bags
+from spacy_ensemble.models.layers import Bags, BiLSTM, dropout, embed_bags, embed_bags_in_numba
 from spacy_ensemble.models.onnx.tracing import Exportable
 from spacy_ensemble.models.word_features import (
     UNKNOWN,
@@ -90,6 +90,7 @@ class Encoder(Exportable):
         self.tables = nn.ParameterList(
             0.1 * torch.randn(lexicon.size, widths[name]) for name, lexicon in self.lexicons.items()
         )
+        self._arrays: list[np.ndarray] = []
         self.input_width = sum(widths.values())
         self.projection = None
         if "vector_mean" in lexicons:
@@ -167,6 +168,17 @@ class Encoder(Exportable):
             vectors = (inputs.vectors - self.vector_mean) * self.vector_scale  # type: ignore[operator]
             parts.append(self.projection(self._drop(vectors)).clamp(-self._bound, self._bound))
         return torch.cat(parts, dim=1) if len(parts) > 1 else parts[0]
+
+    def embed_without_torch(self, inputs: Inputs) -> np.ndarray:
+        """`embed`, for an encoder in evaluation mode on the CPU that reads no vectors."""
+        if not self._arrays:
+            self._arrays = [table.data.numpy() for table in self.tables]
+        bags = [self._bags(name, inputs) for name in self.lexicons]
+        return embed_bags_in_numba(self._arrays, bags, self._bound)
+
+    def train(self, mode: bool = True) -> "Encoder":
+        self._arrays = []  # the tables may move
+        return super().train(mode)
 
     def _bags(self, name: str, inputs: Inputs) -> Bags:
         lexicon, rate = self.lexicons[name], self._word_dropout

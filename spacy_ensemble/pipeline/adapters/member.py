@@ -77,8 +77,10 @@ def _forward(model: Model, job: tuple[Words, Any], is_train: bool) -> tuple[Any,
     """In training the job holds targets and the result is the loss; else it says whether to tag."""
     words, request = job
     network = model.shims[0].in_mode(is_train)
+    inputs, pass_gradient_on = encoder_inputs(model.layers[0], words, is_train)
+    if not is_train and not network.needs_torch(inputs, request):
+        return network.predict_without_torch(inputs, request), lambda _: None
     with one_thread(), torch.inference_mode(not is_train):
-        inputs, pass_gradient_on = encoder_inputs(model.layers[0], words, is_train)
         if not isinstance(request, Targets):
             return network.predict(inputs, request), lambda _: None
         return network.learn(inputs, request), lambda _: pass_gradient_on()
