@@ -33,19 +33,60 @@ _STOP, _QUOTE = ord("."), ord('"')
 _LONG_WORD, _SPACED, _NEW_SENTENCE = 13, 14, 15  # in place of a family beyond
 _LONGEST_ABBREVIATION = 4  # a stop after more letters is a situation of its own
 _BITS = 21
+# Families, for format 1: those that occur in words, other ASCII marks, and 0 for the rest.
+_IN_WORDS, _OTHER_ASCII = 1, 2
+_SORTS = np.zeros(129, np.int64)
+_SORTS[[ord("!"), *range(_QUOTE + 1, 128)]] = _OTHER_ASCII
+_SORTS[[*range(LETTER, OTHER_UNSPACED + 1), *map(ord, "'.-:/@#&_*+=<>~^\\|%$")]] = _IN_WORDS
 
 
 def situations_and_marks(characters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Before each character: its situation, and the usual mark. Whitespace has 0 and INSIDE."""
-    situations, marks = np.zeros(len(characters), np.int64), np.zeros(len(characters), np.int8)
+    """Before each character: its situation, and the usual mark. Whitespace has 0 and INSIDE.
+
+    One more mark stands for the end of the text.
+    """
+    situations, marks = np.zeros(len(characters), np.int64), np.zeros(len(characters) + 1, np.int8)
     _examine(characters, situations, marks)
     return situations, marks
 
 
-def parts_of(situations: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The families before, after and beyond, and whether a space lies between."""
+def parts_of(situations: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The families before and after, and whether a space lies between."""
     before, after = situations >> (_BITS + 4), (situations >> 4) & (2**_BITS - 1)
-    return before, after, situations & 15, situations & 15 == _SPACED
+    return before, after, situations & 15 == _SPACED
+
+
+@in_place
+def open_listed(situations: np.ndarray, listed: np.ndarray, marks: np.ndarray) -> None:
+    """Marks the situations in a sorted list as OPEN, and replaces each by its place there."""
+    for index in range(len(situations)):
+        low, high = 0, len(listed)
+        while high - low > 1:
+            middle = (low + high) >> 1
+            low, high = (low, middle) if situations[index] < listed[middle] else (middle, high)
+        if high and listed[low] == situations[index]:
+            marks[index] = OPEN
+        situations[index] = low
+
+
+@in_place
+def open_as_format_1(situations: np.ndarray, joins_spaces: bool, marks: np.ndarray) -> None:
+    """Its model is asked inside words, and about the punctuation that any treebank has."""
+    for index in range(len(situations)):
+        before, after = situations[index] >> (_BITS + 4), (situations[index] >> 4) & (2**_BITS - 1)
+        beyond, one, other = (
+            situations[index] & 15,
+            _SORTS[min(before, 128)],
+            _SORTS[min(after, 128)],
+        )
+        if beyond == _SPACED:
+            is_open = joins_spaces and before == LETTER and after == LETTER
+        elif one == _OTHER_ASCII or other == _OTHER_ASCII:
+            is_open = one * other > 0 and (beyond > 0 or (before > EMOJI and after > EMOJI))
+        else:
+            is_open = one * other > 0
+        if is_open:
+            marks[index] = OPEN
 
 
 @in_place

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from spacy_ensemble.compiling import in_place
+from spacy_ensemble.text.boundaries import INSIDE
 from spacy_ensemble.text.characters import (
     CHAR,
     DIGIT,
     FAMILY,
     KIND,
+    LETTER,
     SPACE,
 )
 from spacy_ensemble.text.hash_index import HashIndex, find_slot
@@ -48,8 +50,36 @@ class KnownWords:
         """`[characters, ATTRIBUTES]`. Whitespace has only 0, like what lies beyond the ends."""
         items = np.zeros((len(characters), len(ATTRIBUTES)), np.uint32)
         _hash_chunks(characters, items)
-        _match_words(items, self.index.slots, self.tags)
+        if len(self.tags) > 1:
+            _match_words(items, self.index.slots, self.tags)
         return items
+
+
+def places_in_words(items: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """A hash for each position, of the letters on both sides of it."""
+    before, after = (items[positions, side].astype(np.int64) for side in (_RUN_BEFORE, _RUN_AFTER))
+    return (before ^ after) << 32 | after
+
+
+@in_place
+def keep_doubtful(
+    items: np.ndarray, cut_places: np.ndarray, marks: np.ndarray, positions: np.ndarray
+) -> int:
+    """Moves the positions that need the model to the front, and returns their number.
+
+    Those between letters of a known word are INSIDE, unless the slots of `cut_places` have them.
+    """
+    count = 0
+    for index in range(len(positions)):
+        at = positions[index]
+        if items[at, _WHOLE] and items[at - 1, FAMILY] == LETTER and items[at, FAMILY] == LETTER:
+            before, after = np.int64(items[at, _RUN_BEFORE]), np.int64(items[at, _RUN_AFTER])
+            if not cut_places[find_slot(cut_places, (before ^ after) << 32 | after), 1]:
+                marks[at] = INSIDE
+                continue
+        positions[count] = at
+        count += 1
+    return count
 
 
 @in_place

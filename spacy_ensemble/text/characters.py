@@ -42,7 +42,7 @@ def describe_characters(text: str) -> np.ndarray:
     """A row of CHAR, KIND and FAMILY for each character. All digits read as 0."""
     codes = code_points(text)
     rows = _TABLE.take(codes, axis=0)
-    if rows[:, FAMILY].all():
+    if text.isascii() or rows[:, FAMILY].all():
         return rows
     for code in set(codes[rows[:, FAMILY] == 0].tolist()):
         _TABLE[code] = _describe(chr(code))
@@ -73,3 +73,6 @@ def _family(char: str, kind: int) -> int:
     if script == HAN and char.isnumeric():
         return HAN_NUMBER
     return NUMBER if kind == DIGIT else script
+
+
+_TABLE[:128] = [_describe(chr(code)) for code in range(128)]

@@ -36,7 +36,7 @@ _TEMPLATES += " kind&previous.tag" * 8  # the best sign, which the many others w
 TABLES = ("spellings", "always", "endings", "unwritten", "followers")
 _SCHEDULE = Schedule(rate=0.05, dropout=0.3)
 _LEAST_TYPES = 2  # that must show an ending or an unwritten word, before it is tried on others
-_LEAST_STEM, _RARE = 2, 3
+_LEAST_STEM, _LONGEST_ENDING, _RARE = 2, 16, 3
 _PREVIOUS_TAG, _PREVIOUS_IS_KNOWN = map(ATTRIBUTES.index, ("previous.tag", "previous.other_tag"))
 
 
@@ -112,6 +112,8 @@ class Contractions:
         self, texts: Sequence[str], continues: Sequence[bool], known: WordList
     ) -> dict[int, Spelling]:
         """The words of those lower-case pieces that are not words themselves, by their place."""
+        if not (self.endings or self.unwritten) and self.spellings.keys().isdisjoint(texts):
+            return {}
         choices = dict(self._options(texts, continues))
         found = {place: options[0].words for place, options in choices.items()}
         if choices := {place: options for place, options in choices.items() if len(options) > 1}:
@@ -146,7 +148,7 @@ class Contractions:
             ]
             if text not in self._always:
                 options.append(_Option((text,), "", "", text))
-                for cut in range(_LEAST_STEM, len(text)):
+                for cut in range(max(_LEAST_STEM, len(text) - _LONGEST_ENDING), len(text)):
                     for addition, *rest in self.endings.get(text[cut:], ()):
                         stem, rule = text[:cut] + addition, f"{text[cut:]} {addition} {rest}"
                         options.append(_Option((stem, *rest), rule, "ending", stem.rstrip("_")))

@@ -11,6 +11,7 @@ _LONGEST_FRONT, _LONGEST_ENDING = 4, 24
 _LEAST_FRONTS = 8  # words that must lose a prefix, before it is tried on others
 _MANY_ENDINGS = 0.05  # for each lemma
 _MOST_JOINTS = 10
+_LEAST_ADDED = 4  # words that gain letters and lose none are mostly typos
 _ANY = ""  # in place of a part of speech
 
 
@@ -66,22 +67,34 @@ class EditTables:
         for front in ["", *filter(form.startswith, self.fronts.get(upos, ()))]:
             for cut in range(len(form), max(len(front), len(form) - _LONGEST_ENDING), -1):
                 stem, ending = form[len(front) : cut], form[cut:]
+                if not self._is_agglutinating and ending and ending not in all_endings:
+                    continue
                 seen, common = endings.get(ending, {}), all_endings.get(ending, {})
-                additions = list(seen)
                 if ending[:1].isdigit() and not seen:
                     break
-                if not ending or self._is_agglutinating:
-                    additions.append("")
-                others = "", *common, *self.joints.get(ending[:1], ())
-                additions += [
-                    other
-                    for other in others
-                    if (tags := self.lemmas.get(stem + other)) and (cut > 2 or upos in tags)
-                ]
-                for addition in dict.fromkeys(additions):
-                    counts = seen.get(addition, 0), common.get(addition, 0)
-                    if ending or not addition or counts[0] > 1 or stem + addition in self.lemmas:
+                for addition, is_usual in self._additions(upos, ending):
+                    tags = self.lemmas.get(stem + addition)
+                    if is_usual or (tags and (cut > 2 or upos in tags)):
+                        counts = seen.get(addition, 0), common.get(addition, 0)
                         yield stem + addition, Edit(front, ending, addition), *counts
+
+    def _additions(self, upos: str, ending: str) -> list[tuple[str, bool]]:
+        """What may replace the ending, and whether it is tried even for an unknown lemma."""
+        if found := self._recent.get((upos, ending)):
+            return found
+        seen, common = (self.endings.get(tag, {}).get(ending, {}) for tag in (upos, _ANY))
+        usual = [addition for addition, count in seen.items() if ending or count > _LEAST_ADDED]
+        usual += [""] if not ending or self._is_agglutinating else []
+        others = ["", *self.joints.get(ending[:1], ())]
+        others += _commonest(Counter(common), 2) if common else []
+        found = [(addition, addition in usual) for addition in dict.fromkeys([*usual, *others])]
+        if common:  # so there is a limit
+            self._recent[upos, ending] = found
+        return found
+
+    @cached_property
+    def _recent(self) -> dict[tuple[str, str], list[tuple[str, bool]]]:
+        return {}
 
     @cached_property
     def _is_agglutinating(self) -> bool:

@@ -43,7 +43,7 @@ ABBREVIATIONS = frozenset([*_TITLES, *map(str.lower, _TITLES), "cf.", "vs."])
 GROUPED_NUMBER = "grouped_number"  # 12 500, which holds only if the treebank has such words
 USUAL_RULES = frozenset([*_PATTERNS, "dotted"])
 _FALLIBLE = ("dotted", "emoticon")  # a model that has seen many of these does better
-_LOOK_AHEAD = 3
+_LOOK_AHEAD, _LONGEST_REFERENCE = 3, 5
 _FEW, _MANY = 4, 20
 _LEAST_AGREEMENT = 0.7
 
@@ -93,8 +93,15 @@ class Rules:
             if name != GROUPED_NUMBER and not text.startswith(("'", "-"), end):
                 marks[end] = TOKEN
 
+    def _is_plain_word(self, chunk: str) -> bool:
+        """A quick test for the commonest chunks: numbers, and words that end a sentence."""
+        is_word = len(chunk) > _LONGEST_REFERENCE and chunk[:-1].isalpha()
+        return chunk.isdigit() or (is_word and chunk.isascii() and chunk not in self.abbreviations)
+
     def _spans(self, text: str) -> Iterator[tuple[str, int, int]]:
         for chunk in _FIND_CHUNKS(text):
+            if self._is_plain_word(chunk[0]):
+                continue
             for match in _IN_CHUNK.finditer(text, chunk.start(), chunk.end() + _LOOK_AHEAD):
                 name, (start, end) = match.lastgroup, match.span()
                 if start >= chunk.end():

@@ -9,8 +9,15 @@ from itertools import pairwise
 import numpy as np
 
 from spacy_ensemble.text.boundaries import OPEN, TOKEN, WORD, parts_of, situations_and_marks
-from spacy_ensemble.text.character_context import ATTRIBUTES, KnownWords
-from spacy_ensemble.text.characters import LOWER, NUMBER, UPPER, describe_characters, in_one_case
+from spacy_ensemble.text.character_context import ATTRIBUTES, KnownWords, places_in_words
+from spacy_ensemble.text.characters import (
+    LETTER,
+    LOWER,
+    NUMBER,
+    UPPER,
+    describe_characters,
+    in_one_case,
+)
 from spacy_ensemble.text.contractions import Contractions, Piece, Spelling
 from spacy_ensemble.text.folding import fold
 from spacy_ensemble.text.layout import NO_GAP, PARAGRAPH, SPACE_GAP
@@ -52,21 +59,23 @@ def train_tokenizer(
     contractions = Contractions.learn(pieces, known, held_out)
     characters = describe_characters(folded)
     situations, usual = situations_and_marks(characters)
+    usual = usual[:-1]
     classifier, schedule = Classifier.untrained(_TEMPLATES, ATTRIBUTES, 3), _SCHEDULE
-    was_open = np.zeros(0, np.int64)
+    was_open = cut_places = np.zeros(0, np.int64)
     if start_from is not None:
         classifier, schedule, was_open = (
             start_from.classifier,
             GENTLE,
             np.asarray(start_from.open_situations),
         )
+        cut_places = start_from.cut_places
         rules, held_out = start_from.rules, [start_from.known] * FOLDS
         known = start_from.known.joined_with(known)
         contractions = start_from.contractions.joined_with(contractions)
 
     ruled = np.full(len(marks) + 1, OPEN)
     rules.apply(folded, ruled)
-    before, after, _, is_spaced = parts_of(situations)
+    before, after, is_spaced = parts_of(situations)
     in_number = is_spaced & (before == NUMBER) & (after == NUMBER)  # only a rule may join these
     is_free = (ruled[:-1] == OPEN) & (situations > 0) & ~in_number
     open_situations = np.union1d(was_open, situations[is_free & (marks != usual)])
@@ -78,6 +87,8 @@ def train_tokenizer(
         items, positions, places = _examples(
             characters, positions, marks != usual, bounds, held_out
         )
+        cuts = np.flatnonzero((marks != usual) & (before == LETTER) & (after == LETTER))
+        cut_places = np.union1d(cut_places, places_in_words(items, cuts))
         rows, answers = open_situations.searchsorted(situations[positions]), marks[positions]
         counts = np.full(priors.shape, _UNSEEN_COUNT)
         np.add.at(counts, (rows, answers), 1)
@@ -85,7 +96,7 @@ def train_tokenizer(
         is_new = ~np.isin(open_situations, was_open)
         priors[is_new] = np.log(counts / counts.sum(axis=1, keepdims=True))[is_new]
         classifier = classifier.trained(items, places, answers, schedule, priors=priors[rows])
-    return TokenModel(classifier, open_situations, priors, rules, known, contractions)
+    return TokenModel(classifier, open_situations, priors, rules, known, contractions, cut_places)
 
 
 def _examples(

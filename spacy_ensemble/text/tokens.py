@@ -15,19 +15,19 @@ from spacy_ensemble.text.boundaries import (
     OPEN,
     TOKEN,
     WORD,
-    parts_of,
+    open_as_format_1,
+    open_listed,
     situations_and_marks,
 )
-from spacy_ensemble.text.character_context import ATTRIBUTES, KnownWords
+from spacy_ensemble.text.character_context import ATTRIBUTES, KnownWords, keep_doubtful
 from spacy_ensemble.text.characters import (
     FAMILY,
-    LETTER,
-    OTHER_UNSPACED,
     WHITESPACE,
     describe_characters,
 )
 from spacy_ensemble.text.contractions import Contractions, Spelling, cased_like
 from spacy_ensemble.text.folding import fold, written_form
+from spacy_ensemble.text.hash_index import HashIndex
 from spacy_ensemble.text.reading import Reading
 from spacy_ensemble.text.rules import GROUPED_NUMBER, Rules
 from spacy_ensemble.text.special_cases import SpecialCases
@@ -44,7 +44,6 @@ FORMAT_1_TEMPLATES = """
     run_before+0&run_after+0 run_after+0&char-1&char-2&char-3 run_after+0&char-1&char-2
     run_before-1&char-1&kind+0 char+0&run_after+1&kind-1 url+0&kind-1&char+0 url+0&char-1&kind+0
     run_after+0&next+0 run_after+0&previous+0 run_after+0&char-4&char-3&char-2&char-1"""
-_IS_FORMAT_1_PUNCTUATION = np.isin(np.arange(128), list(map(ord, "'.-:/@#&_*+=<>~^\\|%$")))
 
 
 @dataclass(slots=True)
@@ -71,6 +70,8 @@ class TokenModel:
     rules: Rules = field(default_factory=Rules)
     known: WordList = field(default_factory=WordList)
     contractions: Contractions = field(default_factory=Contractions)
+    # Where the treebank cuts between letters. Other places in its words need no model.
+    cut_places: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
 
     @property
     def is_format_1(self) -> bool:
@@ -80,14 +81,21 @@ class TokenModel:
     def _known_words(self) -> KnownWords:
         return KnownWords.of(self.known)
 
+    @cached_property
+    def _cut_index(self) -> HashIndex:
+        return HashIndex(self.cut_places)
+
     def split(
         self, text: str, special: SpecialCases | None = None, *, at_spaces: bool = False
     ) -> Tokens:
         """With `at_spaces`, the tokens are given and only their words are to be found."""
         reading = Reading.of(text)
         characters = describe_characters(reading.text)
-        situations, usual = situations_and_marks(characters)
-        marks = np.append(np.where(self._is_open(situations), np.int8(OPEN), usual), np.int8(0))
+        situations, marks = situations_and_marks(characters)
+        if isinstance(self.open_situations, bool):
+            open_as_format_1(situations, self.open_situations, marks)
+        else:
+            open_listed(situations, self.open_situations, marks)
         self.rules.apply(reading.text, marks)
         cases = list(special.find(reading.text)) if special else []
         for _, bounds in cases:
@@ -99,7 +107,9 @@ class TokenModel:
             marks = _with_given_tokens(marks, characters)
         pieces = np.empty((3, len(characters)), np.int64)
         starts, ends, kinds = pieces[:, : _cut(characters, marks, pieces)]
-        tokens = Tokens(starts.tolist(), ends.tolist(), (kinds == WORD).nonzero()[0].tolist())
+        tokens, kinds = Tokens(starts.tolist(), ends.tolist()), kinds.tolist()
+        if WORD in kinds:
+            tokens.continuing = [place for place, kind in enumerate(kinds) if kind == WORD]
         tokens.special = [(int(starts.searchsorted(bounds[0])), name) for name, bounds in cases]
         found = self._respelled(reading.text, tokens, kinds)
         for _, bounds in cases:
@@ -126,6 +136,7 @@ class TokenModel:
         }, {
             "open_situations": self.open_situations,
             "priors": self.priors,
+            "cut_places": self.cut_places,
             **self.classifier.to_arrays("boundaries"),
             **self.contractions.classifier.to_arrays("contractions"),
             **self.known.to_arrays("words"),
@@ -159,48 +170,38 @@ class TokenModel:
             Rules(frozenset(settings["rules"]), frozenset(settings["abbreviations"])),
             WordList.from_arrays(arrays, "words"),
             Contractions(**settings["contractions"], classifier=chooser),
+            arrays.get("cut_places", np.zeros(0, np.int64)),
         )
 
-    def _is_open(self, situations: np.ndarray) -> np.ndarray:
-        if isinstance(self.open_situations, bool):
-            return _is_open_in_format_1(situations, self.open_situations)
-        if not len(self.open_situations):
-            return np.zeros(len(situations), bool)
-        places = self.open_situations.searchsorted(situations)
-        return self.open_situations.take(places, mode="clip") == situations
-
     def _decide(self, characters: np.ndarray, situations: np.ndarray, marks: np.ndarray) -> None:
-        is_asked = marks[:-1] == OPEN
+        """`situations` are places among the open ones."""
+        items = self._known_words.describe(characters)
         if self.is_format_1:
-            is_asked |= marks[:-1] == TOKEN  # or else a CONTRACTION
-        positions = is_asked.nonzero()[0]
-        scores = self.classifier.scores(self._known_words.describe(characters), positions)
-        if isinstance(self.open_situations, bool):
+            is_asked = marks == OPEN
+            if self.contractions.spellings:
+                is_asked |= marks == TOKEN  # or else a CONTRACTION
+            positions = is_asked[:-1].nonzero()[0]
+            scores = self.classifier.scores(items, positions)
             scores[marks[positions] == TOKEN, INSIDE::WORD] = -np.inf
         else:
-            scores += self.priors[self.open_situations.searchsorted(situations[positions])]
+            positions = (marks == OPEN).nonzero()[0]
+            if len(self.cut_places):
+                positions = positions[
+                    : keep_doubtful(items, self._cut_index.slots, marks, positions)
+                ]
+            scores = self.classifier.scores(items, positions)
+            scores += self.priors.take(situations.take(positions), axis=0)
         marks[positions] = scores.argmax(axis=1)
 
-    def _respelled(self, folded: str, tokens: Tokens, kinds: np.ndarray) -> dict[int, Spelling]:
+    def _respelled(self, folded: str, tokens: Tokens, kinds: list[int]) -> dict[int, Spelling]:
         spellings = self.contractions.spellings
         if not spellings:
             return {}
         texts = [folded[a:b].lower() for a, b in zip(tokens.starts, tokens.ends, strict=True)]
         if self.is_format_1:
-            marked = (kinds == CONTRACTION).nonzero()[0].tolist()
+            marked = [place for place, kind in enumerate(kinds) if kind == CONTRACTION]
             return {p: tuple(spellings[texts[p]][0]) for p in marked if texts[p] in spellings}
-        return self.contractions.expand(texts, (kinds == WORD).tolist(), self.known)
-
-
-def _is_open_in_format_1(situations: np.ndarray, joins_spaces: bool) -> np.ndarray:
-    """It is asked inside words, and about the punctuation that any treebank has."""
-    before, after, beyond, is_spaced = parts_of(situations)
-    sides = np.stack([before, after])
-    is_ascii = (sides > ord('"')) & (sides < 128) | (sides == ord("!"))
-    is_letter = (sides >= LETTER) & (sides <= OTHER_UNSPACED)
-    is_common = is_letter | _IS_FORMAT_1_PUNCTUATION.take(sides, mode="clip")
-    is_open = (is_common | (is_ascii & (beyond > 0))).all(axis=0) | is_ascii.all(axis=0)
-    return np.where(is_spaced, joins_spaces & (sides == LETTER).all(axis=0), is_open)
+        return self.contractions.expand(texts, [kind == WORD for kind in kinds], self.known)
 
 
 def _with_given_tokens(marks: np.ndarray, characters: np.ndarray) -> np.ndarray:
@@ -216,10 +217,10 @@ def _with_contractions(text: str, pieces: Tokens, found: dict[int, Spelling]) ->
     continuing, merged, ends = set(pieces.continuing), set(), pieces.ends.copy()
     words: dict[int, Spelling] = {}
     for first in found:
+        if first in merged:
+            continue
         while first in continuing:
             first -= 1
-        if first in words:
-            continue
         place, spelling = first, []
         while place == first or place in continuing:
             piece = text[pieces.starts[place] : pieces.ends[place]]

@@ -49,6 +49,12 @@ def test_further_training_keeps_the_old_words(model):
         assert adapted.lemmatize([("saw", VERB), ("went", VERB)]) == ["see", "go"]
 
 
+def test_only_a_checked_lemma_overturns_a_known_one(model):
+    new = [("saw", VERB, "saw")] * 3
+    assert model.trained_on(new).lemmatize([("saw", VERB)]) == ["see"]
+    assert model.trained_on(new, checked=new).lemmatize([("saw", VERB)]) == ["saw"]
+
+
 def test_a_language_with_a_dotless_i_has_its_own_capitals():
     model = LemmaModel().trained_on([("ışıklar", NOUN, "ışık"), ("işler", NOUN, "iş")])
     assert model.lemmatize([("IŞIKLAR", NOUN), ("İşler", NOUN)]) == ["ışık", "iş"]

@@ -7,12 +7,13 @@ import pytest
 import spacy
 from spacy.matcher import Matcher
 from spacy.tokens import Doc, DocBin
-from toy import is_tree, random_heads
+from toy import is_tree, random_heads, text_of, toy_treebank
 
 from spacy_ensemble.pipeline.docs.conll import annotated_docs, sentences_of
 from spacy_ensemble.pipeline.docs.syntactic_words import words_of
 from spacy_ensemble.pipeline.docs.words import Words
-from spacy_ensemble.treebank import Column
+from spacy_ensemble.treebank import Column, read_trees, write_sentences
+from spacy_ensemble.treebank.sentence import column_of
 
 VOCAB = spacy.blank("xx").vocab
 
@@ -98,3 +99,18 @@ def test_a_contraction_is_one_token(model, request):
     assert [chunk.text for chunk in doc.noun_chunks] == ["I", "the dog", "man"]
     found = [(w.form, w.upos, w.head, w.label, w.confidence > 0.5) for w in words_of(doc[4])]
     assert found == [("of", "ADP", 5, "case", True), ("the", "DET", 5, "det", True)]
+
+
+def test_tags_outside_ud_are_learned_and_written(cli, tmp_path):
+    trees, gold, output = toy_treebank(40), tmp_path / "gold.conllu", tmp_path / "out.conllu"
+    for tree in trees:
+        tree[Column.UPOS] = [tag[:2].lower() for tag in tree[Column.UPOS]]
+        tree[Column.FEATS] = ["pl|3" if "Plur" in cell else "sg|3" for cell in tree[Column.FEATS]]
+    write_sentences(trees, gold)
+    (tmp_path / "in.txt").write_text(text_of(trees), "utf-8")
+    cli("train", gold, "--dev", gold, "-o", tmp_path / "model", "--epochs", 8, "--jobs", 1)
+    for source in (gold, tmp_path / "in.txt"):
+        cli("parse", tmp_path / "model", source, "-o", output, "--force")
+        for column in (Column.UPOS, Column.FEATS, Column.LEMMA):
+            found, expected = column_of(read_trees(output), column), column_of(trees, column)
+            assert "_" not in found and np.mean(np.array(found) == expected) > 0.8

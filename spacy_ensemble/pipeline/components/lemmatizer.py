@@ -54,7 +54,7 @@ class TreebankLemmatizer(Batched, Stored):
             return
         types, type_ids = words.types
         rows, tag_ids = read_classes(words, TAG_COLUMNS)
-        is_marked = marked_words(types.forms, type_ids, words.starts == START)
+        is_marked = marked_words(types.folded, type_ids, words.starts == START)
         tags = [
             Tag(upos, xpos, feats, marked) for upos, xpos, feats in rows for marked in (False, True)
         ]

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import wraps
-from itertools import accumulate, compress, pairwise
-from typing import Any, NamedTuple, TypeVar
+from itertools import accumulate, pairwise
+from typing import Any, TypeVar
 
 import numpy as np
 from spacy.attrs import IDX, IS_SPACE, LENGTH, ORTH, SENT_START, SPACY
@@ -15,14 +15,8 @@ from spacy_ensemble.compiling import in_place
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.models.word_features import WordTypes
 from spacy_ensemble.numbering import numbered
-from spacy_ensemble.pipeline.docs.keys import (
-    CONTINUES_TOKEN,
-    DEPENDENTS,
-    EXTENSION,
-    FUSED_WORDS,
-    SHOWN,
-    UD_FORMS,
-)
+from spacy_ensemble.pipeline.docs.entries import Details, details_at, find_entries
+from spacy_ensemble.pipeline.docs.keys import CONTINUES_TOKEN, FUSED_WORDS, SHOWN, UD_FORMS
 from spacy_ensemble.pipeline.docs.values import fetch_values, store_values
 from spacy_ensemble.text.layout import PARAGRAPH, gap_of
 from spacy_ensemble.text.sentences import INSIDE, START, UNDECIDED
@@ -50,14 +44,6 @@ def _of_tokens(method: Callable[["Words"], Value]) -> Callable[["Words"], Value]
     return recall
 
 
-class Details(NamedTuple):
-    """What a token cannot show of its words. `values` lives in the Doc; see `keys`."""
-
-    values: dict[str, Any]
-    first: int
-    size: int
-
-
 class Words:
     """Tokens and words are both numbered through the whole batch.
 
@@ -70,7 +56,7 @@ class Words:
         self.token_offsets = np.array(sizes)
         self.vocabs: set[Vocab] = {doc.vocab for doc in docs}
         self._table = self.read_tokens(_ATTRIBUTES).view(np.int64)
-        self._entries = self._find_entries()
+        self._entries = find_entries(docs, self._table[:, _IDX], self._table[:, _LENGTH])
         self._ud_forms = self._entries[UD_FORMS]
         key, latest = (self._table[:, :_SENT_START].tobytes(), sizes, self._ud_forms), _latest
         if latest[0] != key:
@@ -276,54 +262,21 @@ class Words:
     def _open(self, tokens: set[int]) -> None:
         if not tokens:
             return
-        ordered = np.array(sorted(tokens))
-        firsts, ends = self.tokens.searchsorted([ordered, ordered + 1]).tolist()
+        ordered, (starts, ends) = np.array(sorted(tokens)), self.spans
+        firsts, afters = self.tokens.searchsorted([ordered, ordered + 1]).tolist()
         docs = self._doc_of_token(ordered).tolist()
-        places = self._table[ordered][:, [_IDX, _LENGTH]].tolist()
-        for token, first, end, doc, (start, length) in zip(
-            ordered.tolist(), firsts, ends, docs, places, strict=True
-        ):
-            data, key = self.docs[doc].user_data, (EXTENSION, FUSED_WORDS, start, start + length)
-            if key not in data or not _fits(data[key], end - first):
-                data[key] = {SHOWN: 0}
-            if end > first:
-                self.details[token] = Details(data[key], first, end - first)
+        for token, first, after, doc in zip(ordered.tolist(), firsts, afters, docs, strict=True):
+            if size := after - first:
+                values = details_at(self.docs[doc], starts[first], ends[first], size)
+                self.details[token] = Details(values, first, size)
 
     def _doc_of_token(self, tokens: Any) -> Any:
         return self.token_offsets.searchsorted(tokens, side="right") - 1
-
-    def _find_entries(self) -> dict[str, dict[int, Any]]:
-        """What few tokens have in the user data, by name and token. Stale entries are left out."""
-        found: dict[str, dict[int, Any]] = {UD_FORMS: {}, FUSED_WORDS: {}, CONTINUES_TOKEN: {}}
-        keys = [
-            (number, key)
-            for number, doc in enumerate(self.docs)
-            for key in doc.user_data
-            if type(key) is tuple and len(key) == 4 and key[1] in found and key[3]
-        ]
-        if not (keys and len(self._table)):
-            return found
-        docs, starts, ends = np.array([(number, key[2], key[3]) for number, key in keys]).T
-        places = (self._doc_of_token(np.arange(len(self._table))) << 32) + self._table[:, _IDX]
-        wanted = (docs << 32) + starts
-        tokens = places.searchsorted(wanted).clip(max=len(places) - 1)
-        fits = (places[tokens] == wanted) & (self._table[tokens, _LENGTH] == ends - starts)
-        for (number, key), token in compress(
-            zip(keys, tokens.tolist(), strict=True), fits.tolist()
-        ):
-            found[key[1]][token] = self.docs[number].user_data[key]
-        return found
 
     def _divide(self) -> None:
         self.starts, lengths = np.zeros((2, len(self.tokens)), np.int64)
         count = _divide(self.token_starts, self.token_offsets, self.tokens, self.starts, lengths)
         self.lengths = lengths[:count]
-
-
-def _fits(details: dict[str, Any], size: int) -> bool:
-    """They may be of other words, if a Doc's forms were set anew."""
-    lists = (values for name, values in details.items() if name not in (SHOWN, DEPENDENTS))
-    return len(next(lists, range(size))) == size
 
 
 @in_place
