@@ -12,11 +12,11 @@ vars:
   name: "ensemble"
   version: "1.0.0"
   gpu_id: -1
-  # Further options for every step that trains, such as "--set training.max_epochs=5".
-  options: ""
-  # For `fast` and `ready-made`: unannotated text, and further options of `distill`.
+  # A change to the config of every step that trains, such as training.max_epochs=5.
+  setting: ""
+  # For `fast` and `ready-made`: unannotated text, and JSON for the model card.
   raw: "assets/sample/raw.txt"
-  distill_options: ""
+  meta: ""
   # For the teacher of `ready-made`.
   transformer: "FacebookAI/xlm-roberta-base"
   # For the studies.
@@ -66,13 +66,13 @@ commands:
   - name: train
     help: "Train the members side by side"
     script:
-      - 'python -m spacy_ensemble train corpus/treebank/train.conllu --dev corpus/treebank/dev.conllu --preset "${vars.preset}" --gpu-id ${vars.gpu_id} --members-only ${vars.options} -o training/members'
+      - 'python -m spacy_ensemble train corpus/treebank/train.conllu --dev corpus/treebank/dev.conllu --preset "${vars.preset}" --gpu-id ${vars.gpu_id} --members-only --set "${vars.setting}" -o training/members'
     no_skip: true
 
   - name: assemble
     help: "Join the members, learn the tokenizer and lemmas, and fit the blender on the dev set"
     script:
-      - 'python -m spacy_ensemble train corpus/treebank/train.conllu --dev corpus/treebank/dev.conllu --preset "${vars.preset}" --gpu-id ${vars.gpu_id} --members training/members ${vars.options} -o training/pipeline'
+      - 'python -m spacy_ensemble train corpus/treebank/train.conllu --dev corpus/treebank/dev.conllu --preset "${vars.preset}" --gpu-id ${vars.gpu_id} --members training/members --set "${vars.setting}" -o training/pipeline'
     no_skip: true
 
   - name: package
@@ -100,7 +100,7 @@ commands:
   - name: distill
     help: "Teach one small parser the pipeline's probabilities"
     script:
-      - 'python -m spacy_ensemble distill training/pipeline corpus/treebank/train.conllu --dev corpus/treebank/dev.conllu --raw "${vars.raw}" --gpu-id ${vars.gpu_id} ${vars.options} ${vars.distill_options} -o training/fast'
+      - 'python -m spacy_ensemble distill training/pipeline corpus/treebank/train.conllu --dev corpus/treebank/dev.conllu --raw "${vars.raw}" --gpu-id ${vars.gpu_id} --set "${vars.setting}" --meta "${vars.meta}" -o training/fast'
     deps: [training/pipeline, "${vars.raw}"]
     outputs: [training/fast]
 
@@ -114,14 +114,14 @@ commands:
   - name: train-teacher
     help: "Train one parser on a small transformer, which can label much text"
     script:
-      - 'python -m spacy_ensemble train corpus/treebank/train.conllu --dev corpus/treebank/dev.conllu --preset teacher --transformer "${vars.transformer}" --gpu-id ${vars.gpu_id} ${vars.options} -o training/teacher'
+      - 'python -m spacy_ensemble train corpus/treebank/train.conllu --dev corpus/treebank/dev.conllu --preset teacher --transformer "${vars.transformer}" --gpu-id ${vars.gpu_id} --set "${vars.setting}" -o training/teacher'
     deps: [corpus/treebank/train.conllu, corpus/treebank/dev.conllu]
     outputs: [training/teacher]
 
   - name: distill-ready-made
     help: "Build a small pipeline like the included English one, with its test scores on its card"
     script:
-      - 'python -m spacy_ensemble distill training/teacher corpus/treebank/train.conllu --dev corpus/treebank/dev.conllu --test corpus/treebank/test.conllu --raw "${vars.raw}" --gpu-id ${vars.gpu_id} ${vars.options} ${vars.distill_options} -o training/ready-made'
+      - 'python -m spacy_ensemble distill training/teacher corpus/treebank/train.conllu --dev corpus/treebank/dev.conllu --test corpus/treebank/test.conllu --raw "${vars.raw}" --gpu-id ${vars.gpu_id} --set "${vars.setting}" --meta "${vars.meta}" -o training/ready-made'
     deps: [training/teacher, "${vars.raw}"]
     outputs: [training/ready-made]
 
@@ -134,60 +134,60 @@ commands:
   - name: transfer-train
     help: "Build a parser for the sample's language from the source treebanks"
     script:
-      - 'python -m spacy_ensemble transfer --source "${vars.sources}" --sample "${vars.sample}" --wals "${vars.wals}" --cache training/sources ${vars.options} -o training/transfer'
+      - 'python -m spacy_ensemble transfer --source "${vars.sources}" --sample "${vars.sample}" --wals "${vars.wals}" --cache training/sources --set "${vars.setting}" -o training/transfer'
     no_skip: true
 
   - name: plot-cutting-point
     help: "Plot monolingual against cross-lingual LAS as the treebank grows"
     script:
-      - 'python -m spacy_ensemble cutting-point corpus/treebank/train.conllu corpus/treebank/dev.conllu --source "${vars.sources}" --cache training/sources ${vars.options} -o metrics/cutting-point.html'
+      - 'python -m spacy_ensemble cutting-point corpus/treebank/train.conllu corpus/treebank/dev.conllu --source "${vars.sources}" --cache training/sources --set "${vars.setting}" -o metrics/cutting-point.html'
     no_skip: true
 
   - name: families
     help: "Compare every scorer, decoder and feature set"
     script:
-      - "python -m spacy_ensemble study families corpus/treebank/train.conllu corpus/treebank/dev.conllu --seeds ${vars.seeds} ${vars.options} -o metrics/families.md"
+      - 'python -m spacy_ensemble study families corpus/treebank/train.conllu corpus/treebank/dev.conllu --seeds ${vars.seeds} --set "${vars.setting}" -o metrics/families.md'
     no_skip: true
 
   - name: stacking
     help: "Compare stacking with supertagging"
     script:
-      - "python -m spacy_ensemble study stacking corpus/treebank/train.conllu corpus/treebank/dev.conllu --seeds ${vars.seeds} ${vars.options} -o metrics/stacking.md"
+      - 'python -m spacy_ensemble study stacking corpus/treebank/train.conllu corpus/treebank/dev.conllu --seeds ${vars.seeds} --set "${vars.setting}" -o metrics/stacking.md'
     no_skip: true
 
   - name: blends
     help: "Blend six members, by ratio of graph to transition parsers"
     script:
-      - "python -m spacy_ensemble study blends corpus/treebank/train.conllu corpus/treebank/dev.conllu --seeds ${vars.seeds} ${vars.options} -o metrics/blends.md"
+      - 'python -m spacy_ensemble study blends corpus/treebank/train.conllu corpus/treebank/dev.conllu --seeds ${vars.seeds} --set "${vars.setting}" -o metrics/blends.md'
     no_skip: true
 
   - name: extra-voters
     help: "Measure what each further kind of member adds"
     script:
-      - "python -m spacy_ensemble study extra-voters corpus/treebank/train.conllu corpus/treebank/dev.conllu --seeds ${vars.seeds} ${vars.options} -o metrics/extra-voters.md"
+      - 'python -m spacy_ensemble study extra-voters corpus/treebank/train.conllu corpus/treebank/dev.conllu --seeds ${vars.seeds} --set "${vars.setting}" -o metrics/extra-voters.md'
     no_skip: true
 
   - name: multi-task
     help: "Train both parsers on one encoder"
     script:
-      - "python -m spacy_ensemble study multi-task corpus/treebank/train.conllu corpus/treebank/dev.conllu --seeds ${vars.seeds} ${vars.options} -o metrics/multi-task.md"
+      - 'python -m spacy_ensemble study multi-task corpus/treebank/train.conllu corpus/treebank/dev.conllu --seeds ${vars.seeds} --set "${vars.setting}" -o metrics/multi-task.md'
     no_skip: true
 
   - name: feature-sets
     help: "Compare minimal with extended features"
     script:
-      - "python -m spacy_ensemble study feature-sets corpus/treebank/train.conllu corpus/treebank/dev.conllu --seeds ${vars.seeds} ${vars.options} -o metrics/feature-sets.md"
+      - 'python -m spacy_ensemble study feature-sets corpus/treebank/train.conllu corpus/treebank/dev.conllu --seeds ${vars.seeds} --set "${vars.setting}" -o metrics/feature-sets.md'
     no_skip: true
 
   - name: compare-schemes
     help: "Train a parser in each of the 16 annotation schemes"
     script:
-      - "python -m spacy_ensemble study schemes corpus/treebank/train.conllu corpus/treebank/dev.conllu --seeds ${vars.seeds} ${vars.options} -o metrics/schemes.md"
+      - 'python -m spacy_ensemble study schemes corpus/treebank/train.conllu corpus/treebank/dev.conllu --seeds ${vars.seeds} --set "${vars.setting}" -o metrics/schemes.md'
     no_skip: true
 
   - name: other-domain
     help: "Score stacking and supertagging on another treebank of the same language"
     script:
       - 'python -m spacy_ensemble fetch "${vars.other_domain}" -o corpus/other --repositories "${vars.repositories}" --tag "${vars.tag}"'
-      - 'python -m spacy_ensemble study stacking corpus/treebank/train.conllu corpus/other/test.conllu --only "^(BiLSTM|plain) \w+($| \+ (supertagger|\w+ parser.s tree))" --seeds ${vars.seeds} ${vars.options} -o metrics/other-domain.md'
+      - 'python -m spacy_ensemble study stacking corpus/treebank/train.conllu corpus/other/test.conllu --only "^(BiLSTM|plain) \w+($| \+ (supertagger|\w+ parser.s tree))" --seeds ${vars.seeds} --set "${vars.setting}" -o metrics/other-domain.md'
     no_skip: true

@@ -121,7 +121,7 @@ def test_the_other_workflows_run_in_a_fresh_folder(
         "sources": tmp_path / "sources",
         "sample": toy_files.dev,
         "seeds": 1,
-        "options": "--set training.max_steps=2",
+        "setting": "training.max_steps=2",
     }
     overrides = [f"--vars.{name}={value}" for name, value in variables.items()]
     run(sys.executable, "-m", "spacy", "project", "run", workflow, ".", *overrides, cwd=project)

@@ -31,7 +31,7 @@ Raw = Annotated[
 ]
 Test = Annotated[Path | None, Option(help="Gold trees that are only scored, for the model card.")]
 Meta = Annotated[
-    Path | None, Option(help="JSON with the name, licence and further sources, for the model card.")
+    str | None, Option(help="A JSON file with the name, licence and further sources for the card.")
 ]
 Tokenizer = Annotated[
     Literal["auto", "learned", "spacy"], Option(help="auto keeps the better of the two.")

@@ -2,9 +2,10 @@
 
 import pytest
 import spacy
+from spacy.cli.debug_data import debug_data
 from spacy.cli.train import train
 from spacy.training import Example
-from toy import toy_treebank
+from toy import doc_parse, toy_treebank
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.training.presets import load_preset
@@ -92,6 +93,43 @@ def test_spacys_own_corpus_reader_works_where_tokens_disagree(cli, toy_files, tm
         for batch in spacy.util.minibatch(examples, 5):
             nlp.update(batch, sgd=optimizer)
     assert nlp.evaluate(examples)["dep_las"] > 0.7
+
+
+def test_a_corrected_reference_is_learned_anew():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("graph_parser")
+    example = Example.from_dict(
+        nlp.make_doc("a b c"), {"heads": [1] * 3, "deps": ["x", "ROOT", "y"]}
+    )
+    optimizer = nlp.initialize(lambda: [example])
+    for label in ("x", "y"):
+        example.reference[0].dep_ = label
+        for _ in range(80):
+            nlp.update([example], sgd=optimizer)
+        assert nlp("a b c")[0].dep_ == label
+
+
+@pytest.mark.parametrize("model", ["toy_model", "format_1_model"])
+def test_an_ner_can_be_added_and_trained(model, request):
+    nlp = spacy.load(request.getfixturevalue(model))
+    text = "I saw the dog."
+    example = Example.from_dict(nlp.make_doc(text), {"entities": [(10, 13, "PET")]})
+    parse = doc_parse(nlp(text))
+    nlp.add_pipe("ner").initialize(lambda: [example], nlp=nlp)
+    with nlp.select_pipes(enable="ner"):
+        assert nlp.resume_training().learn_rate == nlp.create_optimizer().learn_rate == 0.001
+        for _ in range(30):
+            nlp.update([example])
+    doc = nlp(text)
+    assert ([entity.text for entity in doc.ents], doc_parse(doc)) == (["dog"], parse)
+
+
+@pytest.mark.parametrize("preset", ["ensemble", "fast"])
+def test_debug_data_takes_a_preset(preset, toy_files, tmp_path, capsys):
+    load_preset(preset).to_disk(tmp_path / "config.cfg", interpolate=False)
+    paths = {"paths.train": str(toy_files.train), "paths.dev": str(toy_files.dev)}
+    debug_data(tmp_path / "config.cfg", config_overrides=paths, silent=False)
+    assert "150 training docs" in capsys.readouterr().out
 
 
 def test_a_label_seen_once_is_kept_and_an_unknown_one_is_an_error():

@@ -1,6 +1,7 @@
 """The `accurate` preset and fine-tuning, on a tiny transformer with random weights."""
 
 import json
+import pickle
 import shutil
 
 import numpy as np
@@ -45,6 +46,32 @@ def test_long_sentences_and_odd_words_get_vectors_whatever_the_batch(tiny):
     together = vectors([["telescope"] * 100, ["\u200b", "x" * 90, "dog"]])
     assert together.shape == (103, 16) and np.isfinite(together).all()
     assert np.allclose(together[100:], vectors([["\u200b", "x" * 90, "dog"]]), atol=1e-5)
+
+
+def test_the_quick_copy_gives_nearly_the_same_vectors_and_leaves_the_original(tiny):
+    vectors = PretrainedVectors(str(tiny), [], torch.device("cpu"))
+    vectors.in_bfloat16 = False
+    sample, other = ([s.forms for s in toy_treebank(20, seed)] for seed in (0, 1))
+    exact, quick = vectors(other), vectors.quickened(sample)
+    assert 0 < np.abs(quick(other) - exact).max() < 0.02
+    assert np.array_equal(pickle.loads(pickle.dumps(quick))(other), quick(other))
+    assert np.array_equal(vectors(other), exact)
+    vectors.in_bfloat16 = True
+    assert 0 < np.abs(vectors(other) - exact).max() < 0.05
+
+
+def test_kept_members_are_not_reused_once_the_weights_change(cli, tiny, toy_files, tmp_path):
+    options = "--preset", "teacher", "--transformer", tiny, "--epochs", 1, "--members-only"
+    command = "train", toy_files.dev, *options, "-o", tmp_path / "members"
+    assert ["Trained" in cli(*command).stderr for _ in range(2)] == [True, False]
+    transformers.BertModel(transformers.BertConfig.from_pretrained(tiny)).save_pretrained(tiny)
+    assert "Trained" in cli(*command).stderr
+
+
+def test_an_encoder_decoder_is_refused(cli, toy_files, tmp_path):
+    transformers.T5Config().save_pretrained(tmp_path / "t5")
+    options = "--preset", "accurate", "--transformer", tmp_path / "t5", "-o", tmp_path / "model"
+    assert "encoder-decoder" in cli("train", toy_files.dev, *options, status=1).stderr
 
 
 def test_fine_tuning_changes_the_transformer(cli, tiny, toy_files, tmp_path):

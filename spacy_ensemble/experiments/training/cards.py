@@ -69,9 +69,11 @@ def save_pipeline(
 
 def read_meta(meta: PathLike | dict[str, Any] | None) -> dict[str, Any]:
     """Checked before training, so that no mistake in it costs a finished pipeline."""
+    if not meta:
+        return {}
     try:
-        found = meta if isinstance(meta, dict | None) else json.loads(Path(meta).read_bytes())
-        given = dict(json.loads(json.dumps(found)) or {})
+        found = meta if isinstance(meta, dict) else json.loads(Path(meta).read_bytes())
+        given = dict(json.loads(json.dumps(found)))
         if "sources" in given:
             given["sources"] = [asdict(Credit(**source)) for source in given["sources"]]
     except (ValueError, TypeError) as error:

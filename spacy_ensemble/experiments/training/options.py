@@ -45,7 +45,7 @@ def config_overrides(
         overrides |= {"training.max_epochs": epochs, "training.max_steps": 0}
     if isinstance(settings, Mapping):
         return overrides | dict(settings)
-    texts = [settings] if isinstance(settings, str) else list(settings or ())
+    texts = [settings] if isinstance(settings, str) else list(filter(None, settings or ()))
     for text in texts:
         key, equals, _ = text.partition("=")
         if not equals or "." not in key:
