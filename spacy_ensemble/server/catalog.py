@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 from spacy.language import Language
 
@@ -13,7 +14,7 @@ from spacy_ensemble.pipeline.loading import Model, load, reads_input_tags
 from spacy_ensemble.treebank import Column
 from spacy_ensemble.treebank.sentence import BLANK, column_of
 
-Models = Model | Sequence[Model] | Mapping[str, Model]
+Models: TypeAlias = Model | Sequence[Model] | Mapping[str, Model]
 
 
 @dataclass(frozen=True)

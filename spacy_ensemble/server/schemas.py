@@ -41,12 +41,10 @@ class Health(BaseModel):
     queue: int = Field(description="The requests that wait or are being parsed.")
 
 
+_TEXT = {"content": {"text/plain": {"schema": {"type": "string"}}}}
 REFUSALS: dict[int | str, dict[str, Any]] = {
-    status: {"description": cause, "content": {"text/plain": {"schema": {"type": "string"}}}}
-    for status, cause in {
-        "4XX": "The request is faulty (400), from another site (403) or too large (413)",
-        503: "The queue is full",
-    }.items()
+    "4XX": {"description": "Faulty (400), from another site (403) or too large (413)", **_TEXT},
+    503: {"description": "The queue is full", **_TEXT},
 }
 
 _EXAMPLE = {"data": "I saw the man with the telescope.", "input": "conllu", "output": "conllu"}

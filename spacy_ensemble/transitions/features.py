@@ -28,7 +28,7 @@ def compile_positions(names: str) -> np.ndarray:
 
 
 def category_slots(positions: np.ndarray) -> int:
-    return 2 + np.count_nonzero(positions[:, 2])
+    return 2 + int(np.count_nonzero(positions[:, 2]))
 
 
 def category_count(positions: np.ndarray, labels: int) -> int:
