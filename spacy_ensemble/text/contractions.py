@@ -35,6 +35,7 @@ _TEMPLATES += "".join(
 _TEMPLATES += " kind&previous.tag" * 8  # the best sign, which the many others would drown
 TABLES = ("spellings", "always", "endings", "unwritten", "followers")
 _SCHEDULE = Schedule(rate=0.05, dropout=0.3)
+_FEW_SPELLINGS = 20
 _LEAST_TYPES = 2  # that must show an ending or an unwritten word, before it is tried on others
 _LEAST_STEM, _LONGEST_ENDING, _RARE = 2, 16, 3
 _PREVIOUS_TAG, _PREVIOUS_IS_KNOWN = map(ATTRIBUTES.index, ("previous.tag", "previous.other_tag"))
@@ -108,12 +109,16 @@ class Contractions:
         new = {text: other.spellings[text] for text in other.always if text not in self.spellings}
         return replace(self, spellings=self.spellings | new, always=[*self.always, *new])
 
+    def may_occur_in(self, text: str) -> bool:
+        """A quick test, for languages that have few contractions or none."""
+        if self.endings or self.unwritten or len(self.spellings) > _FEW_SPELLINGS:
+            return True
+        return any(map(text.lower().__contains__, self.spellings))
+
     def expand(
         self, texts: Sequence[str], continues: Sequence[bool], known: WordList
     ) -> dict[int, Spelling]:
         """The words of those lower-case pieces that are not words themselves, by their place."""
-        if not (self.endings or self.unwritten) and self.spellings.keys().isdisjoint(texts):
-            return {}
         choices = dict(self._options(texts, continues))
         found = {place: options[0].words for place, options in choices.items()}
         if choices := {place: options for place, options in choices.items() if len(options) > 1}:

@@ -49,6 +49,7 @@ _WRONG_TAGS = 0.4  # the share of examples that get another word's tag, as a tag
 _KNOWN_IF_WRONG = 0.3  # the share of those that stay in the list under their true tag
 _SAME_XPOS, _SAME_TAG, _SAME_MARK = 10, 100, 10  # how much an entry counts, by its tag
 _ENOUGH_TO_OVERTURN = 20
+_NEARLY_ALWAYS = 0.93
 _NAMES = ("PROPN", "X")  # their case matters
 
 
@@ -68,6 +69,8 @@ class LemmaModel:
     classifier: Classifier = field(
         default_factory=lambda: Classifier.untrained(_TEMPLATES, _ATTRIBUTES, 1)
     )
+    # Tags and shapes of words that the classifier nearly always leaves alone, so it is not asked.
+    uninflected: frozenset[tuple[str, ...]] = frozenset()
 
     def trained_on(
         self, examples: Iterable[Example], checked: Iterable[Example] = ()
@@ -98,25 +101,33 @@ class LemmaModel:
         choices = {}
         for place in [place for place, lemma in enumerate(lemmas) if not lemma]:
             form, tag = words[place]
-            choices[place] = self._choices(fold(form), tag)
-        if choices:
-            items, bounds = _table(choices.values())
-            scores = self.classifier.scores(items, np.arange(len(items)))[:, 0].tolist()
-            for (place, found), (start, end) in zip(choices.items(), pairwise(bounds), strict=True):
-                best = max(range(start, end), key=scores.__getitem__)
-                lemmas[place] = written_form(list(found)[best - start])
+            form = fold(form)
+            if (*tag[:3], self._shape(form, tag)) in self.uninflected:
+                lemmas[place] = form
+            else:
+                choices[place] = self._choices(form, tag)
+        for place, lemma in zip(choices, self._winners(list(choices.values())), strict=True):
+            lemmas[place] = written_form(lemma)
         return lemmas
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         edits = {table.name: getattr(self.edits, table.name) for table in fields(self.edits)}
-        tables = json.dumps([self.tags, self.words, edits], separators=(",", ":"))
+        tables = json.dumps(
+            [self.tags, self.words, edits, *sorted(self.uninflected)], separators=(",", ":")
+        )
         return {"tables": deflate(tables.encode()), **self.classifier.to_arrays("edits")}
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, Any]) -> "LemmaModel":
-        tags, words, edits = json.loads(zlib.decompress(arrays["tables"]))
+        tags, words, edits, *uninflected = json.loads(zlib.decompress(arrays["tables"]))
         classifier = Classifier.from_arrays(arrays, "edits", _ATTRIBUTES)
-        return cls([Tag(*tag) for tag in tags], words, EditTables(**edits), classifier)
+        return cls(
+            [Tag(*tag) for tag in tags],
+            words,
+            EditTables(**edits),
+            classifier,
+            frozenset(map(tuple, uninflected)),
+        )
 
     @cached_property
     def _has_dotless_i(self) -> bool:
@@ -150,6 +161,8 @@ class LemmaModel:
         return self._best(self._entries(self._lower(form)), tag)
 
     def _best(self, entries: Sequence[Entry], tag: Tag) -> str:
+        if len(entries) < 2:
+            return entries[0][1] if entries and self.tags[entries[0][0]].upos == tag.upos else ""
         votes: dict[str, float] = {}
         for number, lemma, count in entries:
             other = self.tags[number]
@@ -160,6 +173,27 @@ class LemmaModel:
                 votes[lemma] = votes.get(lemma, 0) + count * _SAME_MARK ** (other[3] == tag[3])
         return max(votes, key=votes.__getitem__, default="")
 
+    def _shape(self, form: str, tag: Tag) -> str:
+        lowered = self._lower(form)
+        case = (
+            "x"
+            if form == lowered
+            else "Xx"
+            if form == self._capitalised(lowered)
+            else "X" * form.isupper()
+        )
+        return case + "0" * (not form.isalpha()) + "!" * tag.is_marked
+
+    def _winners(self, groups: Sequence[Choices]) -> list[str]:
+        if not groups:
+            return []
+        items, bounds = _table(groups)
+        scores = self.classifier.scores(items, np.arange(len(items)))[:, 0].tolist()
+        return [
+            list(choices)[max(range(start, end), key=scores.__getitem__) - start]
+            for choices, (start, end) in zip(groups, pairwise(bounds), strict=True)
+        ]
+
     def _choices(self, form: str, tag: Tag, hidden: tuple[str, str] | None = None) -> Choices:
         """The lemmas that a folded form could have.
 
@@ -167,9 +201,7 @@ class LemmaModel:
         """
         lowered, upos = self._lower(form), tag.upos
         title = self._capitalised(lowered)
-        shape = "x" if form == lowered else "Xx" if form == title else "X" * form.isupper()
-        shape += "0" * (not form.isalpha()) + "!" * tag.is_marked
-        of_word = [*tag[:3], shape, lowered[-2:], lowered[-3:], lowered[-4:]]
+        of_word = [*tag[:3], self._shape(form, tag), lowered[-2:], lowered[-3:], lowered[-4:]]
         listed: dict[str, str] = {}
         for variant in dict.fromkeys([form, lowered, title]):
             for number, lemma, count in self._entries(variant):
@@ -180,6 +212,8 @@ class LemmaModel:
         edits += [(low, Edit.between(lowered, low), 0, 0) for low in map(self._lower, listed)]
         choices: Choices = {}
         for low, (front, ending, addition), seen, common in edits:
+            if low in choices:
+                continue
             counts = self.edits.lemmas.get(low, {})
             same, total = counts.get(upos, 0), sum(counts.values())
             if hidden and hidden[1] == low:
@@ -190,7 +224,9 @@ class LemmaModel:
             cases = {low: "x", stem + addition if len(form) == len(lowered) else low: "="}
             if form != lowered or upos in _NAMES:
                 cases.setdefault(self._capitalised(low), "Xx")
-            cases |= {x: "listed" for x in listed if x not in cases and x.lower() == low}
+            for lemma in listed:
+                if lemma.lower() == low:
+                    cases.setdefault(lemma, "listed")
             known = _COUNTS[min(same, 10)] + _COUNTS[min(total - same, 2)]
             for lemma, case in cases.items():
                 if lemma not in choices and not lemma.isspace():
@@ -216,13 +252,14 @@ class LemmaModel:
         for form, tag, _ in rare:
             look_alikes[form[-2:], form.islower()].append(tag)
         examples = rare * _MOST_COPIES
-        groups, answers = [], []
+        groups, answers, tried = [], [], []
         for form, tag, lemma in rng.sample(examples, min(len(examples), _MOST_EXAMPLES)):
             given, hidden = tag, (tag.upos, self._lower(lemma))
             if rng.random() < _WRONG_TAGS:
                 given = Tag(*rng.choice(look_alikes[form[-2:], form.islower()])[:3], tag.is_marked)
             stays_known = given.upos != tag.upos and rng.random() < _KNOWN_IF_WRONG
             choices = self._choices(form, given, None if stays_known else hidden)
+            tried.append((form, given, choices))
             if lemma in choices and len(choices) > 1:
                 groups.append(choices)
                 answers.append(list(choices).index(lemma))
@@ -232,7 +269,17 @@ class LemmaModel:
         trained = self.classifier.trained(
             items, np.arange(len(items)), np.array(answers), _SCHEDULE, groups=np.array(bounds)
         )
-        return replace(self, classifier=trained)
+        model = replace(self, classifier=trained)
+        return replace(model, uninflected=model._left_alone(tried))
+
+    def _left_alone(self, tried: list[tuple[str, Tag, Choices]]) -> frozenset[tuple[str, ...]]:
+        is_kept = defaultdict(list)
+        lemmas = self._winners([choices for _, _, choices in tried])
+        for (form, tag, _), lemma in zip(tried, lemmas, strict=True):
+            is_kept[*tag[:3], self._shape(form, tag)].append(lemma == form)
+        return frozenset(
+            kind for kind, kept in is_kept.items() if sum(kept) > _NEARLY_ALWAYS * (len(kept) + 2)
+        )
 
 
 def _table(groups: Iterable[Choices]) -> tuple[np.ndarray, list[int]]:

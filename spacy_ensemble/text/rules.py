@@ -34,7 +34,11 @@ _IN_CHUNK = regex.compile(
     rf"(?<!{_WORD})(?:{'|'.join(f'(?P<{name}>{rule})' for name, rule in _PATTERNS.items())})",
     regex.V1,
 )
-_FIND_CHUNKS = re.compile(r"(?<!\S)[^\s.@#:;\d]*+[.@#:;\d]\S*+").finditer  # where rules may apply
+# Where rules may apply. Most such chunks are a plain number, or a word before a stop.
+_FIND_CHUNKS = re.compile(
+    r"(?<!\S)(?=[^\s.@#:;\d]*+[.@#:;\d])"
+    r"(?:(?P<plain>[A-Za-z]{2,}+[.:;]|\d++[.,:;]?)\"?(?!\S| \d)|\S++)"
+).finditer
 _DOTTED = regex.compile(r"(?:\p{L}\.-?){2,}")
 _GROUPED = re.compile(r"(?<![\w.,:/-])(?<!\d )[1-9]\d{0,2}(?: \d{3})++(?:[.,]\d+)?(?!\w| \d)")
 _TITLES = "Dr. Prof. Mr. Mrs. Ms. St. Jr. Sr.".split()
@@ -43,7 +47,7 @@ ABBREVIATIONS = frozenset([*_TITLES, *map(str.lower, _TITLES), "cf.", "vs."])
 GROUPED_NUMBER = "grouped_number"  # 12 500, which holds only if the treebank has such words
 USUAL_RULES = frozenset([*_PATTERNS, "dotted"])
 _FALLIBLE = ("dotted", "emoticon")  # a model that has seen many of these does better
-_LOOK_AHEAD, _LONGEST_REFERENCE = 3, 5
+_LOOK_AHEAD = 3
 _FEW, _MANY = 4, 20
 _LEAST_AGREEMENT = 0.7
 
@@ -93,14 +97,9 @@ class Rules:
             if name != GROUPED_NUMBER and not text.startswith(("'", "-"), end):
                 marks[end] = TOKEN
 
-    def _is_plain_word(self, chunk: str) -> bool:
-        """A quick test for the commonest chunks: numbers, and words that end a sentence."""
-        is_word = len(chunk) > _LONGEST_REFERENCE and chunk[:-1].isalpha()
-        return chunk.isdigit() or (is_word and chunk.isascii() and chunk not in self.abbreviations)
-
     def _spans(self, text: str) -> Iterator[tuple[str, int, int]]:
         for chunk in _FIND_CHUNKS(text):
-            if self._is_plain_word(chunk[0]):
+            if chunk["plain"] and chunk["plain"] not in self.abbreviations:
                 continue
             for match in _IN_CHUNK.finditer(text, chunk.start(), chunk.end() + _LOOK_AHEAD):
                 name, (start, end) = match.lastgroup, match.span()

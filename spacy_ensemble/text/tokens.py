@@ -195,7 +195,7 @@ class TokenModel:
 
     def _respelled(self, folded: str, tokens: Tokens, kinds: list[int]) -> dict[int, Spelling]:
         spellings = self.contractions.spellings
-        if not spellings:
+        if not self.contractions.may_occur_in(folded):
             return {}
         texts = [folded[a:b].lower() for a, b in zip(tokens.starts, tokens.ends, strict=True)]
         if self.is_format_1:

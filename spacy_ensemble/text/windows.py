@@ -69,8 +69,9 @@ class Classifier:
 
     def scores(self, items: np.ndarray, positions: np.ndarray) -> np.ndarray:
         """`[positions, classes]`."""
-        scores = np.zeros((len(positions), self.weights.shape[1]), np.float32)
-        _add_scores(self.weights, self._table, items, positions, scores)
+        scores = np.empty((len(positions), self.weights.shape[1]), np.float32)
+        rows = np.empty(len(self._table), np.int64)
+        _score(self.weights, self._table, items, positions, rows, scores)
         return scores
 
     def trained(
@@ -146,18 +147,23 @@ def _row(templates: np.ndarray, template: int, items: np.ndarray, position: int,
 
 
 @in_place
-def _add_scores(
+def _score(
     weights: np.ndarray,
     templates: np.ndarray,
     items: np.ndarray,
     positions: np.ndarray,
+    rows: np.ndarray,
     scores: np.ndarray,
 ) -> None:
+    """All of a position's `rows` are found first, so that their cache misses overlap."""
     for index in range(len(positions)):
         for template in range(len(templates)):
-            row = _row(templates, template, items, positions[index], len(weights))
-            for kind in range(weights.shape[1]):
-                scores[index, kind] += weights[row, kind]
+            rows[template] = _row(templates, template, items, positions[index], len(weights))
+        for kind in range(weights.shape[1]):
+            total = np.float32(0)
+            for template in range(len(templates)):
+                total += weights[rows[template], kind]
+            scores[index, kind] = total
 
 
 @in_place
