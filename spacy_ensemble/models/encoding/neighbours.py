@@ -29,7 +29,7 @@ class NeighbourLoss(nn.Module):
         following[inputs.starts - 1] = preceding[inputs.starts] = UNKNOWN
         directions = zip(self.outputs, states.chunk(2, dim=1), (following, preceding), strict=True)
         onward, backward = (
-            functional.cross_entropy(output(own), tensor(words, own), reduction="sum")
-            for output, own, words in directions
+            functional.cross_entropy(output(half), tensor(words, half), reduction="sum")
+            for output, half, words in directions
         )
         return onward + backward

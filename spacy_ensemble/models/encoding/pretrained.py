@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike
-from spacy_ensemble.models.encoding.quantized import quantize_linears
+from spacy_ensemble.models.encoding.quantized import int8_linears
 from spacy_ensemble.models.inputs import length_buckets
 
 _PIECES_PER_BATCH = 1024
@@ -92,13 +92,21 @@ class PretrainedVectors:
                 pieces[row, filled], owners[row, filled] = map(torch.tensor, windows[number])
             mask = torch.arange(pieces.shape[1]) < torch.from_numpy(lengths[bucket])[:, None]
             device = self.model.device
-            output = self.model(
+            output = self._running(
                 pieces.to(device), attention_mask=mask.to(device), output_hidden_states=True
             )
             states: Any = sum(output.hidden_states[layer].float().cpu() for layer in self.layers)
             vectors.index_add_(0, owners[owners >= 0], states[owners >= 0])
         counts = np.bincount([word for _, owners in windows for word in owners if word >= 0])
         return vectors.div_(torch.from_numpy(counts * len(self.layers))[:, None]).numpy()
+
+    @cached_property
+    def _running(self) -> Any:
+        """A model that has run holds hooks that cannot be pickled, so a twin runs in its place."""
+        return _twin(self.model)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_running"}
 
     @cached_property
     def fingerprint(self) -> str:
@@ -114,11 +122,11 @@ class PretrainedVectors:
         """A copy in int8 for labelling much text, unless this one is as quick already."""
         if self.in_bfloat16 or self.model.device.type != "cpu":
             return self
-        quick = copy.copy(self)
-        shared = {id(weights): weights for weights in self.model.parameters()}
-        quick.model = copy.deepcopy(self.model, shared)
         step = 1 + sum(map(len, sample)) // _RANGE_SAMPLE_WORDS
-        quantize_linears(quick.model, lambda: quick(sample[::step]))
+        quick = copy.copy(self)
+        quick.model = _twin(self.model)
+        for name, layer in int8_linears(self._running, lambda: self(sample[::step])).items():
+            quick.model.set_submodule(name, layer)
         return quick
 
     def save(self, folder: PathLike) -> None:
@@ -157,3 +165,8 @@ class PretrainedVectors:
         return self._before + pieces + self._after, [-1] * len(self._before) + owners + [-1] * len(
             self._after
         )
+
+
+def _twin(model: Any) -> Any:
+    """A copy that shares the weights."""
+    return copy.deepcopy(model, {id(weights): weights for weights in model.parameters()})

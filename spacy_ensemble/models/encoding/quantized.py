@@ -22,8 +22,8 @@ _SMOOTHING = 0.5  # the share of a unit's range that moves into the weights
 _MIDDLE = 128
 
 
-def quantize_linears(model: nn.Module, run_sample: Callable[[], object]) -> None:
-    """Replace the linear layers that `run_sample` passes through, suited to what they see there."""
+def int8_linears(model: nn.Module, run_sample: Callable[[], object]) -> dict[str, nn.Module]:
+    """By name, a stand-in for each linear layer that `run_sample` passes, suited to its inputs."""
     seen: dict[nn.Module, list[torch.Tensor]] = {}
 
     def record(layer: Any, arguments: tuple) -> None:
@@ -34,10 +34,11 @@ def quantize_linears(model: nn.Module, run_sample: Callable[[], object]) -> None
     run_sample()
     for hook in hooks:
         hook.remove()
-    for parent in list(model.modules()):
-        for name, layer in list(parent.named_children()):
-            if layer in seen:
-                setattr(parent, name, Int8Linear(layer, torch.cat(seen.pop(layer)).numpy()))
+    return {
+        name: Int8Linear(layer, torch.cat(seen[layer]).numpy())
+        for name, layer in model.named_modules()
+        if layer in seen
+    }
 
 
 class Int8Linear(nn.Module):

@@ -62,8 +62,8 @@ def _tags(kind: str, words: Words) -> list[str]:
         values = list(map("".join, zip(*(read_column(words, c) for c in TAG_COLUMNS), strict=True)))
     else:
         raise InputError(f"unknown feature {kind!r}; choose from {_FEATURES}")
-    for doc, own in words.by_doc():
-        if own.stop > own.start and not any(value.strip("_") for value in values[own]):
+    for doc, in_doc in words.by_doc():
+        if in_doc.stop > in_doc.start and not any(value.strip("_") for value in values[in_doc]):
             raise InputError(
                 f"this pipeline reads {kind} tags, and the input has none at {doc[:8].text!r}; "
                 "give it tagged input, or put a tagger before the parsers"
