@@ -103,7 +103,8 @@ def _examine(characters: np.ndarray, situations: np.ndarray, marks: np.ndarray) 
             previous -= 1
         if previous < 0 or characters[previous, FAMILY] == WHITESPACE:
             continue
-        before, beyond = np.int64(characters[previous, FAMILY]), 0
+        before = np.int64(characters[previous, FAMILY])
+        beyond: int | np.int64 = 0
         if previous < index - 1:
             beyond = _SPACED
         elif before <= OTHER_UNSPACED and after <= OTHER_UNSPACED:

@@ -42,7 +42,8 @@ class Reading:
         changes = list(_changes(original))
         if not changes:
             return cls(_with_plain_marks(original))
-        parts, position = [], 0
+        parts: list[str] = []
+        position = 0
         copies, ends = np.ones(len(original), np.int64), np.arange(1, len(original) + 1)
         for start, end, replacement in changes:
             parts += original[position:start], replacement

@@ -68,7 +68,8 @@ class Rules:
         doubtful = {entry for entry in listed - ABBREVIATIONS if entry[:-1].lower() in words}
         found: Counter[str] = Counter()
         agreed: Counter[str] = Counter()
-        shown_whole, shown_cut = set(), set()
+        shown_whole: set[str] = set()
+        shown_cut: set[str] = set()
         for name, start, end in cls(USUAL_RULES | {GROUPED_NUMBER}, listed)._spans(text):
             is_whole = not marks[start + 1 : end].any()
             (shown_whole if is_whole else shown_cut).add(text[start:end])

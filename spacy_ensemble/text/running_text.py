@@ -51,7 +51,9 @@ class RunningText:
         gaps[np.flatnonzero(is_start)[_paragraph_starts(sentences)] - 1] = PARAGRAPH
         feats = column_of(sentences, Column.FEATS)
         kinds = {cell: "".join(_VERB_FORM.findall(cell)) for cell in set(feats)}
-        tags = list(map(str.__add__, column_of(sentences, Column.UPOS), map(kinds.get, feats)))
+        tags = list(
+            map(str.__add__, column_of(sentences, Column.UPOS), map(kinds.__getitem__, feats))
+        )
         return cls(forms, tags, gaps, is_start, tokens)
 
     @property

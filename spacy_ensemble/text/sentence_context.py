@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import regex
@@ -107,7 +108,8 @@ def _find_one_case(words: np.ndarray, gaps: np.ndarray, found: np.ndarray) -> in
 def _place(words: np.ndarray, gaps: np.ndarray, items: np.ndarray, positions: np.ndarray) -> None:
     item, depth, style, is_quoted = 0, 0, 0, False
     for word in range(len(words)):
-        role, before = np.int64(words[word, _ROLE]), gaps[word - 1] if word else PARAGRAPH
+        role: Any = np.int64(words[word, _ROLE])
+        before = gaps[word - 1] if word else PARAGRAPH
         if before == PARAGRAPH:
             item, depth, style, is_quoted = item + _MARGIN, 0, 0, False
         if role >= QUOTE:

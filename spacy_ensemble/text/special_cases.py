@@ -1,6 +1,6 @@
 """Strings whose tokens a user has fixed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 
 import regex
@@ -14,7 +14,7 @@ _NOT_IN_A_WORD = rf"(?!(?<={_SPACED_LETTER}){_SPACED_LETTER})"
 class SpecialCases:
     """They match in any typography, and beside punctuation, but not inside a word."""
 
-    def __init__(self, cases: dict[str, Sequence[str]]) -> None:
+    def __init__(self, cases: Mapping[str, Sequence[str]]) -> None:
         """Each string, with its tokens."""
         self._cases = {fold(string): (string, tokens) for string, tokens in cases.items()}
         self._pattern = regex.compile(

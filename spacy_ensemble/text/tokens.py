@@ -214,14 +214,16 @@ def _with_given_tokens(marks: np.ndarray, characters: np.ndarray) -> np.ndarray:
 
 def _with_contractions(text: str, pieces: Tokens, found: dict[int, Spelling]) -> Tokens:
     """A token stays whole if any of its pieces is spelled otherwise than its words."""
-    continuing, merged, ends = set(pieces.continuing), set(), pieces.ends.copy()
+    continuing, ends = set(pieces.continuing), pieces.ends.copy()
+    merged: set[int] = set()
     words: dict[int, Spelling] = {}
     for first in found:
         if first in merged:
             continue
         while first in continuing:
             first -= 1
-        place, spelling = first, []
+        place = first
+        spelling: list[str] = []
         while place == first or place in continuing:
             piece = text[pieces.starts[place] : pieces.ends[place]]
             spelling += cased_like(piece, found[place]) if place in found else [written_form(piece)]

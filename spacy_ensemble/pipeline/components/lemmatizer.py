@@ -60,7 +60,7 @@ class TreebankLemmatizer(Batched, Stored):
         ]
         distinct, classes = numbered((type_ids * len(tags) + 2 * tag_ids + is_marked).tolist())
         pairs = [(types.forms[key // len(tags)], tags[key % len(tags)]) for key in distinct]
-        lemmas = list(map(self._recent.get, pairs))
+        lemmas: list[Any] = list(map(self._recent.get, pairs))
         if new := [place for place, lemma in enumerate(lemmas) if lemma is None]:
             if len(self._recent) > _MOST_REMEMBERED:
                 self._recent.clear()

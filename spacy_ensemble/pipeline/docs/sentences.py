@@ -26,7 +26,7 @@ class Splitter:
     def learn(cls, gold: Words) -> "Splitter":
         """The Docs are read as one running text, so each may be a single sentence."""
         return cls().trained_on(
-            sentences_of(Words(gold.docs[: gold.offsets.searchsorted(_MOST_WORDS)]))
+            sentences_of(Words(gold.docs[: int(gold.offsets.searchsorted(_MOST_WORDS))]))
         )
 
     def trained_on(self, sentences: Sequence[Sentence]) -> "Splitter":

@@ -165,7 +165,7 @@ class Words:
 
     @property
     def has_open_boundaries(self) -> bool:
-        return np.count_nonzero(self.starts) < len(self)
+        return int(np.count_nonzero(self.starts)) < len(self)
 
     def by_doc(self) -> Iterator[tuple[Doc, slice]]:
         offsets = self.offsets.tolist()
