@@ -140,7 +140,7 @@ def test_tri_training_adds_the_raw_sentences_that_the_others_agree_on(
 
 
 def test_a_few_trees_change_a_pipeline_little_and_leave_no_stale_score(nlp, las_of, tmp_path):
-    write_sentences(toy_treebank(3, 5), tmp_path / "few.conllu")
+    write_sentences(toy_treebank(20, 5), tmp_path / "few.conllu")
     before = nlp.to_bytes(exclude=["vocab"])
     spacy_ensemble.train(tmp_path / "few.conllu", output=tmp_path / "new", start_from=nlp, jobs=1)
     adapted = spacy.load(tmp_path / "new")

@@ -69,7 +69,7 @@ def teach(
 
 
 def teacher_workshop(student: Workshop) -> Workshop:
-    """For the preset that the student's config names, with the student's changes to the schedule."""
+    """For the preset that the student's config names, with the student's `training` settings."""
     options = student.options
     schedule = {k: v for k, v in options.overrides.items() if k.startswith("training.")}
     preset = student.trainer.config["student"]["teacher"]

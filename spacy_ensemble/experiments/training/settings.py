@@ -8,7 +8,7 @@ from thinc.api import Config
 from spacy_ensemble.errors import InputError
 
 _FOLLOWED = ("seed", "max_epochs", "max_steps", "optimizer", "batcher", "dropout")
-# A config file may hold the other training settings, for `spacy train`. These would change the model.
+# A config file may hold the other training settings, for `spacy train`. These would alter a model.
 _ONLY_AT_THEIR_DEFAULT = ("accumulate_gradient", "frozen_components", "before_update")
 _OPEN_SECTIONS = ("components", "initialize")  # spaCy itself checks their keys
 

@@ -1,0 +1,39 @@
+"""The English pipeline that ships with the package."""
+
+import json
+from pathlib import Path
+
+import spacy
+
+import spacy_ensemble
+from spacy_ensemble.experiments.training.scores import paragraphs_of
+from spacy_ensemble.pipeline.loading import locate
+from spacy_ensemble.treebank import read_trees
+
+GOLD = Path(__file__).parent.parent / "assets/sample/en_sample-ud-test.conllu"
+
+
+def test_it_holds_its_score_on_the_samples_raw_text(cli, validate, tmp_path):
+    (tmp_path / "book.txt").write_text("\n\n".join(paragraphs_of(read_trees(GOLD))), "utf-8")
+    cli("parse", "en", tmp_path / "book.txt", "-o", tmp_path / "book.conllu")
+    validate(tmp_path / "book.conllu")
+    (scores,) = json.loads(
+        cli("evaluate", GOLD, tmp_path / "book.conllu", "--json").stdout
+    ).values()
+    assert scores["las"] > 95 and scores["words"] > 99 and scores["lemmas"] > 97
+
+
+def test_it_parses_for_another_pipeline():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("pipeline_parser", config={"model": "en"})
+    doc = nlp("She gave the old man a book.")
+    assert [t.dep_ for t in doc] == "nsubj ROOT det amod iobj det obj punct".split()
+    assert all(0.5 < token._.arc_confidence <= 1 for token in doc)
+
+
+def test_it_is_small_and_credits_its_sources():
+    folder = Path(locate("en"))
+    assert sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) < 12_000_000
+    meta, card = spacy_ensemble.load("en").meta, (folder / "README.md").read_text("utf-8")
+    assert meta["license"] == "CC BY-SA 4.0"
+    assert all(name in card for name in ("UD_English-EWT", "Wikipedia", "roberta-base"))
