@@ -90,7 +90,6 @@ class Encoder(Exportable):
         self.tables = nn.ParameterList(
             0.1 * torch.randn(lexicon.size, widths[name]) for name, lexicon in self.lexicons.items()
         )
-        self._arrays: list[np.ndarray] = []
         self.input_width = sum(widths.values())
         self.projection = None
         if "vector_mean" in lexicons:
@@ -171,14 +170,10 @@ class Encoder(Exportable):
 
     def embed_without_torch(self, inputs: Inputs) -> np.ndarray:
         """`embed`, for an encoder in evaluation mode on the CPU that reads no vectors."""
-        if not self._arrays:
-            self._arrays = [table.data.numpy() for table in self.tables]
+        # Never keep these views: sending the model to another process moves the tables' memory.
+        tables = [table.data.numpy() for table in self.tables.parameters(recurse=False)]
         bags = [self._bags(name, inputs) for name in self.lexicons]
-        return embed_bags_in_numba(self._arrays, bags, self._bound)
-
-    def train(self, mode: bool = True) -> "Encoder":
-        self._arrays = []  # the tables may move
-        return super().train(mode)
+        return embed_bags_in_numba(tables, bags, self._bound)
 
     def _bags(self, name: str, inputs: Inputs) -> Bags:
         lexicon, rate = self.lexicons[name], self._word_dropout

@@ -109,7 +109,7 @@ class TransitionHead(nn.Module):
             self.positions,
             self._root_labels,
             np.empty((0, 0, 0), np.float32),
-            self.categories.numpy(force=True),
+            self.categories.numpy(force=True).copy(),  # another process may move its memory
             torch.cat([output.weight for output in outputs]).numpy(force=True),
             torch.cat([output.bias for output in outputs]).numpy(force=True),
             np.empty((0, 0), np.int64),
