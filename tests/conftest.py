@@ -111,7 +111,5 @@ def tiny(tmp_path):
     torch.manual_seed(0)
     config = transformers.BertConfig(vocab_size=len(pieces), num_hidden_layers=3, **sizes)
     transformers.BertModel(config).save_pretrained(tmp_path / "tiny")
-    transformers.BertTokenizer(
-        {piece: number for number, piece in enumerate(pieces)}
-    ).save_pretrained(tmp_path / "tiny")
+    (tmp_path / "tiny/vocab.txt").write_text("\n".join(pieces))
     return tmp_path / "tiny"

@@ -31,6 +31,13 @@ def test_it_parses_for_another_pipeline():
     assert all(0.5 < token._.arc_confidence <= 1 for token in doc)
 
 
+def test_it_cuts_no_plural_for_a_slip_in_its_treebank():
+    tokenizer = spacy_ensemble.load("en").tokenizer
+    texts = ["Dogs bark, but cats sleep.", "Kids play.", "The teams name players."]
+    assert [len(tokenizer(text)) for text in texts] == [7, 3, 5]
+    assert [token.text for token in tokenizer("I cannot go")] == ["I", "can", "not", "go"]
+
+
 def test_it_is_small_and_credits_its_sources():
     folder = Path(locate("en"))
     assert sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) < 12_000_000

@@ -46,6 +46,7 @@ _WHITESPACE = {NO_GAP: "", SPACE_GAP: " ", PARAGRAPH: BETWEEN_PARAGRAPHS}
 _LEAST_HOSTS = 10  # a word that starts this many different multiword tokens is a prefix
 _MOST_REPEATS = 3  # of a place in a word where nothing ever happens
 _SHARE_IN_ONE_CASE = 0.2
+_LEAST_SHARE_CUT = 0.1
 _UNSEEN_COUNT, _USUAL_COUNT = 0.05, 4  # added to the times that a situation has shown a mark
 
 
@@ -87,8 +88,9 @@ def train_tokenizer(
         items, positions, places = _examples(
             characters, positions, marks != usual, bounds, held_out
         )
-        cuts = np.flatnonzero((marks != usual) & (before == LETTER) & (after == LETTER))
-        cut_places = np.union1d(cut_places, places_in_words(items, cuts))
+        inner = np.flatnonzero((before == LETTER) & (after == LETTER))
+        found = _usual_cuts(places_in_words(items, inner), (marks != usual)[inner])
+        cut_places = np.union1d(cut_places, found)
         rows, answers = open_situations.searchsorted(situations[positions]), marks[positions]
         counts = np.full(priors.shape, _UNSEEN_COUNT)
         np.add.at(counts, (rows, answers), 1)
@@ -97,6 +99,12 @@ def train_tokenizer(
         priors[is_new] = np.log(counts / counts.sum(axis=1, keepdims=True))[is_new]
         classifier = classifier.trained(items, places, answers, schedule, priors=priors[rows])
     return TokenModel(classifier, open_situations, priors, rules, known, contractions, cut_places)
+
+
+def _usual_cuts(places: np.ndarray, is_cut: np.ndarray) -> np.ndarray:
+    """A cut that a word seldom has is a slip, as "dogs" for "dog's", and no convention."""
+    distinct, groups, counts = np.unique(places, return_inverse=True, return_counts=True)
+    return distinct[np.bincount(groups, is_cut, len(distinct)) >= _LEAST_SHARE_CUT * counts]
 
 
 def _examples(
