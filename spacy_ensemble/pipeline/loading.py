@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import spacy
 from spacy.language import Language
@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike
 
-Model = PathLike | Language
+Model: TypeAlias = PathLike | Language
 
 _INCLUDED = ("en",)
 
