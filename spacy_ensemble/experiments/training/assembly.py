@@ -17,6 +17,9 @@ from spacy_ensemble.treebank import NO_HEAD
 # These cost a microsecond or two a word, and keep crossing arcs. `fit` tries the rest.
 _WEIGHTINGS = ("trust", "count", "loglinear")
 _DECODERS = ("cle",)
+# From so many dev words on, the ranker leads in cross-validation, so the others must beat it.
+_ENOUGH_FOR_A_RANKER = 5000
+_RANKER_FIRST = ("loglinear", "trust", "count")
 
 
 def install_members(nlp: Language, weights: dict[str, bytes]) -> None:
@@ -49,10 +52,11 @@ def fit_pipeline_blender(nlp: Language, dev: TrainingData) -> Fit | None:
     for name in set(pipe.blender.idle) & set(nlp.disabled):
         nlp.enable_pipe(name)
     weights, decoder = pipe.settings["weights"], pipe.settings["decoder"]
+    preferred = _RANKER_FIRST if dev.words >= _ENOUGH_FOR_A_RANKER else _WEIGHTINGS
     fit = fit_blender(
         collect_votes(nlp, dev)[1],
         Vote.from_sentences(dev.sentences),
-        weightings=_WEIGHTINGS if weights is None else [as_spec(weights)],
+        weightings=preferred if weights is None else [as_spec(weights)],
         decoders=_DECODERS if decoder is None else [decoder],
     )
     pipe.blender = fit.blender
