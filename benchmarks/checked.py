@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from spacy_ensemble import load, parse_files
-from spacy_ensemble.cli.console import table
+from spacy_ensemble.tables import table
 from spacy_ensemble.treebank import base_label, read_trees, write_sentences
 from spacy_ensemble.treebank.annotations import arc_confidences
 from spacy_ensemble.treebank.checked import CHECKED_KEY

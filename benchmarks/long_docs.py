@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from spacy_ensemble import load, to_conllu
-from spacy_ensemble.cli.console import table
+from spacy_ensemble.tables import table
 
 SIZES = 225_000, 900_000
 

@@ -21,7 +21,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import spacy_ensemble
-from spacy_ensemble.cli.console import table
+from spacy_ensemble.tables import table
 from spacy_ensemble.treebank import read_sentences
 
 CLIENTS = 32

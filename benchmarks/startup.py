@@ -15,7 +15,7 @@ from collections import Counter
 from statistics import median
 
 import spacy_ensemble
-from spacy_ensemble.cli.console import table
+from spacy_ensemble.tables import table
 from spacy_ensemble.treebank import read_sentences
 
 ROUNDS = 3

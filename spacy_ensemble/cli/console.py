@@ -12,7 +12,7 @@ import typer
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import text_writer
-from spacy_ensemble.tables import table as table
+from spacy_ensemble.tables import table
 
 if TYPE_CHECKING:
     from spacy_ensemble.blending.fitting import Fit
