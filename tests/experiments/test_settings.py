@@ -107,3 +107,16 @@ def test_a_treebank_with_nothing_to_learn_says_why(cli, toy_files, tmp_path):
     shutil.copy(toy_files.test, folder)
     error = cli("fetch", folder, "--for-training", "-o", tmp_path / "corpus", status=1).stderr
     assert "has no training file" in error
+
+
+def test_the_tokenizer_and_the_cards_meta_can_be_chosen(cli, one_parser, toy_files, tmp_path):
+    (meta := tmp_path / "meta.json").write_text(
+        '{"license": "CC0", "sources": [{"name": "Tales"}]}'
+    )
+    command = "train", toy_files.dev, "--preset", one_parser(), "--epochs", 1, "--meta", meta
+    cli(*command, "--tokenizer", "spacy", "-o", tmp_path / "out")
+    nlp = spacy.load(tmp_path / "out")
+    assert isinstance(nlp.tokenizer, spacy.tokenizer.Tokenizer)
+    assert (nlp.meta["license"], nlp.meta["sources"][-1]["name"]) == ("CC0", "Tales")
+    meta.write_text("{")
+    assert "not the JSON" in cli(*command, "-o", tmp_path / "other", status=1).stderr
