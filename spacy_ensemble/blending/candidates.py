@@ -8,7 +8,7 @@ from itertools import repeat
 import numpy as np
 
 from spacy_ensemble.blending.votes import SOMEWHERE_LEFT, SOMEWHERE_RIGHT, Ballot, Vote, label_union
-from spacy_ensemble.compiling import in_place
+from spacy_ensemble.compiling import deferred
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.evaluation.attachment import Matches, base_label_ids
 from spacy_ensemble.treebank import ROOT_LABEL
@@ -116,7 +116,7 @@ def _with_fallbacks(names: tuple[str, ...]) -> tuple[str, ...]:
     return names + tuple(name for name in (ROOT_LABEL, FALLBACK_LABEL) if name not in names)
 
 
-@in_place
+@deferred
 def _find_distinct(
     heads: np.ndarray, labels: np.ndarray, offsets: np.ndarray, found: np.ndarray
 ) -> int:
@@ -135,7 +135,7 @@ def _find_distinct(
     return count
 
 
-@in_place
+@deferred
 def _add_support(
     lengths: np.ndarray,
     heads: np.ndarray,

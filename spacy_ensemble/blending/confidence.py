@@ -1,5 +1,6 @@
 """Turns a winner's share of the vote into the probability that it is right."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ import numpy as np
 from spacy_ensemble.blending.candidates import ARC, CHOSEN, Candidates
 from spacy_ensemble.blending.election import NO_CANDIDATE, Outcome
 from spacy_ensemble.blending.evidence import SHARED_FEATURES, SURE, evidence
-from spacy_ensemble.compiling import in_place
+from spacy_ensemble.compiling import deferred
 
 _LABEL_SCALE = 0.5  # shrinks labels' own biases more than the other weights
 _REGULARISATION = 0.3
@@ -82,7 +83,7 @@ def _features(candidates: Candidates, outcome: Outcome, by_member: bool) -> np.n
     return np.concatenate([support if by_member else support[:, :SHARED_FEATURES], context], axis=1)
 
 
-@in_place
+@deferred
 def _describe_context(
     lengths: np.ndarray,
     offsets: np.ndarray,
@@ -101,7 +102,7 @@ def _describe_context(
         for word in range(start, end):
             head = start + heads[word] - 1 if heads[word] else word
             features[word, 0] = won[word]
-            features[word, 1] = np.log(1.002 - won[word])
+            features[word, 1] = math.log(1.002 - won[word])
             for rival in range(offsets[word], offsets[word + 1]):
                 if rival != winners[word] and shares[rival] > features[word, 2]:
                     features[word, 2] = shares[rival]

@@ -6,7 +6,7 @@ import numpy as np
 
 from spacy_ensemble.blending.candidates import FALLBACK_LABEL, Candidates
 from spacy_ensemble.blending.votes import Vote
-from spacy_ensemble.compiling import in_place
+from spacy_ensemble.compiling import deferred
 from spacy_ensemble.decoding import decode_sparse
 from spacy_ensemble.evaluation.attachment import base_label_ids
 from spacy_ensemble.treebank import ROOT_LABEL
@@ -55,7 +55,7 @@ def elect(candidates: Candidates, scores: np.ndarray, labels_add_up: bool, decod
     return Outcome(Vote(heads[:, None], labels[:, None], probs[:, None], names), winners, shares)
 
 
-@in_place
+@deferred
 def _pool(
     offsets: np.ndarray,
     heads: np.ndarray,
@@ -87,7 +87,7 @@ def _pool(
             shares[one] = max(scores[one], 0) / max(total, 1.0)
 
 
-@in_place
+@deferred
 def _choose_labels(
     offsets: np.ndarray,
     heads: np.ndarray,

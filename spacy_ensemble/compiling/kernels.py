@@ -5,7 +5,7 @@ first two again inside every caller. Here all that happens once, for the functio
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from types import SimpleNamespace
 from typing import Any
@@ -17,6 +17,7 @@ from numba.core.registry import CPUDispatcher
 
 from spacy_ensemble.collector import collector_paused
 from spacy_ensemble.compiling.cache import KernelCache
+from spacy_ensemble.compiling.interpreting import Unfinished, interpret, may_interpret
 
 _PYTHON_WRAPPER, _C_WRAPPER = _WRAPPERS = ("_ZN7cpython", "cfunc.")
 
@@ -40,6 +41,18 @@ def in_place(function: Callable | None = None, **options: Any) -> Any:
     return compiled(function, _nrt=False, error_model="numpy", **options)
 
 
+def deferred(function: Callable) -> Any:
+    """`in_place`, but unless it is cached, the first few sentences of a process run it in Python.
+
+    The results must be the same either way. So it may compare and store 32-bit floats, but keep no
+    sum or product of two of them, and it takes `exp` and `log` from `math`. It adds no two
+    booleans, and an integer that may overflow is an `np.int64` or an `np.uint64`.
+    """
+    kernel = in_place(function)
+    kernel.is_deferred = True
+    return kernel
+
+
 class _Callee(CPUDispatcher):
     def get_call_template(self, arguments: tuple, keywords: dict) -> Any:
         """numba would compile a version for each constant that is passed."""
@@ -47,6 +60,8 @@ class _Callee(CPUDispatcher):
 
 
 class _Kernel(CPUDispatcher):
+    is_deferred = False
+
     def __init__(self, function: Callable, options: dict[str, Any]) -> None:
         # Other compiled functions call this twin, which needs no wrapper and no file.
         self._callee = _Callee(function, targetoptions=options | {"no_cpython_wrapper": True})
@@ -58,11 +73,19 @@ class _Kernel(CPUDispatcher):
         return self._callee._numba_type_
 
     def compile(self, signature: Any) -> Any:
+        """numba asks for this at each call that no compiled version fits, and calls the result."""
         with global_compiler_lock, collector_paused():
             if self._cache.holds(signature):
                 return super().compile(signature)
+            if self.is_deferred and may_interpret():
+                return self._interpret
             with self._cache.lock(signature), _callees_only_linked(self.targetctx):
                 return super().compile(signature)
+
+    def _interpret(self, *arguments: Any) -> Any:
+        with suppress(Unfinished):
+            return interpret(self.py_func, arguments)
+        return self(*arguments)
 
 
 class _Library(JITCodeLibrary):

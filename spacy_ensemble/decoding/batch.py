@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacy_ensemble.compiling import in_place
+from spacy_ensemble.compiling import deferred, in_place
 from spacy_ensemble.decoding.attardi import attardi
 from spacy_ensemble.decoding.chu_liu_edmonds import chu_liu_edmonds
 from spacy_ensemble.decoding.eisner import eisner
@@ -89,7 +89,7 @@ def _decode(
         sentence, start = sentence + 1, start + n
 
 
-@in_place
+@deferred
 def _scan_padded(
     scores: np.ndarray,
     lengths: np.ndarray,
@@ -111,7 +111,7 @@ def _scan_padded(
     return len(lengths), start
 
 
-@in_place
+@deferred
 def _scan_sparse(
     offsets: np.ndarray,
     arc_heads: np.ndarray,

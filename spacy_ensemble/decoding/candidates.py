@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from spacy_ensemble.compiling import in_place
+from spacy_ensemble.compiling import deferred, in_place
 from spacy_ensemble.treebank import NO_HEAD
 
 Table = tuple[np.ndarray, np.ndarray, np.ndarray]  # heads, labels, probs: [words, CANDIDATES]
@@ -57,7 +57,7 @@ def pool_classes(
     return table
 
 
-@in_place
+@deferred
 def _find_likely_arcs(
     probs: np.ndarray,
     lengths: np.ndarray,

@@ -1,6 +1,6 @@
 import numpy as np
 
-from spacy_ensemble.compiling import in_place
+from spacy_ensemble.compiling import deferred, in_place
 
 _NONE = -1
 
@@ -18,7 +18,7 @@ def chu_liu_edmonds(scores: np.ndarray) -> np.ndarray:
     return heads
 
 
-@in_place
+@deferred
 def _contract_and_expand(
     weight: np.ndarray, arc: np.ndarray, table: np.ndarray, heads: np.ndarray
 ) -> None:

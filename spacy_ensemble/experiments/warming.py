@@ -6,6 +6,7 @@ import numpy as np
 from spacy.language import Language
 
 from spacy_ensemble.compiling.cache import folders
+from spacy_ensemble.compiling.interpreting import stop_interpreting
 from spacy_ensemble.decoding import DECODERS, decode
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.parsing.chunks import Chunk
@@ -34,6 +35,7 @@ def warm_up(model: Model) -> Path:
 
 def exercise(nlp: Language) -> list[Sentence]:
     """Returns some of the parsed sentences. Batches of one take paths of their own."""
+    stop_interpreting()
     for decoder in _decoders_in(nlp):
         decode(np.zeros((2, 3)), decoder)  # only best heads that form no tree reach a decoder
     inputs: list[Chunk] = [[_tagged(text)] for text in ("Yes", _SHORT, _LONG)]

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from spacy_ensemble.compiling import in_place
+from spacy_ensemble.compiling import deferred, in_place
 from spacy_ensemble.text.characters import code_points
 from spacy_ensemble.text.folding import PLAIN_FORMS, fold
 from spacy_ensemble.text.hash_index import UNKNOWN, HashIndex
@@ -95,7 +95,7 @@ def _features_of(forms: list[str]) -> Features:
     return words.view(np.int64), ngrams[: offsets[-1]].view(np.int64), offsets
 
 
-@in_place
+@deferred
 def _hash_features(
     text: np.ndarray,
     lengths: np.ndarray,

@@ -8,7 +8,7 @@ from spacy_ensemble.blending.candidates import Candidates, Truth
 from spacy_ensemble.blending.evidence import evidence
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.blending.weightings.base import Weighting, register_weighting
-from spacy_ensemble.compiling import in_place
+from spacy_ensemble.compiling import deferred
 
 _PENALTIES = (2.0, 0.01, 10.0, 20.0)  # of support, the bias, labels and cues
 
@@ -79,7 +79,7 @@ def _softmax_with_none(offsets: np.ndarray, logits: np.ndarray) -> tuple[np.ndar
     return probs, _normalise(offsets, logits, probs)
 
 
-@in_place
+@deferred
 def _normalise(offsets: np.ndarray, logits: np.ndarray, probs: np.ndarray) -> float:
     log_total = 0.0
     for word in range(len(offsets) - 1):
@@ -87,11 +87,11 @@ def _normalise(offsets: np.ndarray, logits: np.ndarray, probs: np.ndarray) -> fl
         top = 0.0
         for one in range(start, end):
             top = max(top, logits[one])
-        total = np.exp(-top)
+        total = math.exp(-top)
         for one in range(start, end):
-            probs[one] = np.exp(logits[one] - top)
+            probs[one] = math.exp(logits[one] - top)
             total += probs[one]
         for one in range(start, end):
             probs[one] /= total
-        log_total += top + np.log(total)
+        log_total += top + math.log(total)
     return log_total

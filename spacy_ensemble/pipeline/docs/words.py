@@ -11,7 +11,7 @@ from spacy.strings import hash_string
 from spacy.tokens import Doc, Token
 from spacy.vocab import Vocab
 
-from spacy_ensemble.compiling import in_place
+from spacy_ensemble.compiling import deferred
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.models.word_features import WordTypes
 from spacy_ensemble.numbering import numbered
@@ -279,7 +279,7 @@ class Words:
         self.lengths = lengths[:count]
 
 
-@in_place
+@deferred
 def _divide(
     token_starts: np.ndarray,
     token_offsets: np.ndarray,
@@ -307,7 +307,7 @@ def _divide(
     return sentences
 
 
-@in_place
+@deferred
 def _stamp(orths: np.ndarray, starts: np.ndarray, offsets: np.ndarray, stamps: np.ndarray) -> None:
     for doc in range(len(stamps)):
         for word in range(offsets[doc], offsets[doc + 1]):
