@@ -16,6 +16,7 @@ from spacy_ensemble.models.heads.tagging import (
     ComposedClassifier,
     SupertagHead,
     SupertagSettings,
+    supertag_parts,
     tag_parts,
 )
 from spacy_ensemble.models.heads.transition import TransitionHead, TransitionSettings
@@ -132,6 +133,13 @@ class NeuralNetwork(Network, Exportable):
             if inventory.tags and not reads_tags
             else None
         )
+        self.supertagger = None  # only teaches the encoder
+        if encoder.settings.supertag_loss and inventory.supertags:
+            self.supertagger = ComposedClassifier(
+                Projection(encoder.first_width, _TAGGER_WIDTH, None),
+                inventory.supertags,
+                supertag_parts,
+            )
 
     def learn(self, inputs: Inputs, targets: Targets) -> float:
         varied = self._substitute(inputs, targets) if self._substitute.rate else inputs
@@ -162,6 +170,9 @@ class NeuralNetwork(Network, Exportable):
         loss = self.encoder.loss(states, inputs, targets)
         if self.head is not None:
             loss = loss + self.head.loss(states.last, inputs, targets)
+        if self.supertagger is not None:
+            of_supertags = self.supertagger.loss(states.first, targets.supertags)
+            loss = loss + self.encoder.settings.supertag_loss * of_supertags
         return loss if self.tagger is None else loss + self.tagger.loss(states.first, targets.tags)
 
     def predict_bucket(self, words: torch.Tensor, inputs: Inputs, with_tags: bool) -> Prediction:

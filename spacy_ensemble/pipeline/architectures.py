@@ -36,6 +36,7 @@ def make_encoder(
     width: int = _ENCODER.width,
     attention_width: int = _ENCODER.attention_width,
     neighbour_loss: float = _ENCODER.neighbour_loss,
+    supertag_loss: float = _ENCODER.supertag_loss,
     max_words: int = _ENCODER.max_words,
     max_ngrams: int = _ENCODER.max_ngrams,
     dropout: float | None = _ENCODER.dropout,

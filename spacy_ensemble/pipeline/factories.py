@@ -122,10 +122,17 @@ def make_shared_encoder(nlp: Language, name: str, model: Model) -> Any:
 @Language.factory(
     "frozen_transformer",
     assigns=["doc.tensor", "token.is_sent_start"],
-    default_config={"model": "FacebookAI/xlm-roberta-base", "layers": []},
+    default_config={
+        "model": "FacebookAI/xlm-roberta-base",
+        "layers": [],
+        "trained_layers": 0,
+        "rate": 0.02,
+    },
 )
-def make_frozen_transformer(nlp: Language, name: str, model: str, layers: list[int]) -> Any:
+def make_frozen_transformer(
+    nlp: Language, name: str, model: str, layers: list[int], trained_layers: int, rate: float
+) -> Any:
     with collector_paused():
         from spacy_ensemble.pipeline.components.transformer import FrozenTransformer
 
-    return FrozenTransformer(name, model, layers)
+    return FrozenTransformer(name, model, layers, trained_layers, rate)

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 import torch
+from toy import toy_treebank
 
 from spacy_ensemble.treebank import read_sentences
 
@@ -24,10 +25,7 @@ def test_a_pipeline_from_the_gpu_parses_alike_on_both(preset, tiny, toy_files, t
         "ensemble": ["--jobs", 2],
         "fast": [],
         "accurate": ["--transformer", tiny],
-        "fine-tuned": [
-            *("--set", f"components.transformer.model.name={tiny}"),
-            *("--set", "training.optimizer.learn_rate.peak=0.005"),
-        ],
+        "fine-tuned": ["--transformer", tiny],
     }[preset]
     model = tmp_path / "model"
     data = toy_files.train, "--dev", toy_files.dev, "-o", model
@@ -47,3 +45,17 @@ def test_every_family_learns_on_the_gpu(name, only, toy_files, tmp_path):
     options = "--only", only, "--seeds", 1, "--epochs", 8, "--members", tmp_path, "--gpu-id", 0
     rows = json.loads(command("study", name, toy_files.dev, toy_files.test, *options, "--json"))
     assert min(row.get("las", 100) for row in rows[name].values()) > 80
+
+
+def test_several_processes_label_and_parse_on_the_gpu(tiny, toy_files, tmp_path, las):
+    data = toy_files.train, "--dev", toy_files.dev, "--gpu-id", 0, "--epochs", 6
+    command(
+        "train", *data, "--preset", "teacher", "--transformer", tiny, "-o", tmp_path / "teacher"
+    )
+    texts = [" ".join(sentence.forms) for sentence in toy_treebank(6000)]
+    (tmp_path / "raw.txt").write_text("\n\n".join(texts))
+    raw = "--raw", tmp_path / "raw.txt", "--jobs", 2
+    command("distill", tmp_path / "teacher", *data, *raw, "-o", tmp_path / "student")
+    assert len(list((tmp_path / "student-labelled").iterdir())) > 2
+    command("parse", tmp_path / "student", toy_files.test, "-o", tmp_path / "out.conllu")
+    assert las(toy_files.test, tmp_path / "out.conllu") > 60

@@ -3,15 +3,19 @@
 import json
 import pickle
 import shutil
+from importlib.resources import files
 
 import numpy as np
 import pytest
 import spacy
 import torch
 from spacy.cli.package import get_meta
+from spacy.cli.train import train as spacy_train
 from toy import toy_treebank
 
+from spacy_ensemble.experiments.training.presets import load_preset
 from spacy_ensemble.models.encoding.pretrained import PretrainedVectors
+from spacy_ensemble.models.encoding.tuning import Tuning
 from spacy_ensemble.treebank import write_sentences
 
 transformers = pytest.importorskip("transformers")
@@ -74,24 +78,76 @@ def test_an_encoder_decoder_is_refused(cli, toy_files, tmp_path):
     assert "encoder-decoder" in cli("train", toy_files.dev, *options, status=1).stderr
 
 
-def test_fine_tuning_changes_the_transformer(cli, tiny, toy_files, tmp_path):
-    settings = "--transformer", tiny, "--set", "training.optimizer.learn_rate.peak=0.005"
-    options = "--preset", "fine-tuned", *settings, "--epochs", 6, "--json"
-    result = json.loads(
-        cli(
-            "train", toy_files.dev, "--dev", toy_files.test, "-o", tmp_path / "model", *options
-        ).stdout
-    )
-    assert result["members"]["graph_parser"]["las"] > 40
+def test_fine_tuning_changes_the_upper_layers_alone(cli, tiny, toy_files, tmp_path):
+    settings = "--transformer", tiny, "--set", "components.frozen_transformer.trained_layers=1"
+    command = "train", toy_files.train, "--dev", toy_files.dev, "-o", tmp_path / "model", *settings
+    result = json.loads(cli(*command, "--preset", "fine-tuned", "--epochs", 4, "--json").stdout)
+    assert result["members"]["graph_parser"]["las"] > 80
+    original = transformers.BertModel.from_pretrained(tiny).state_dict()
+    shutil.rmtree(tiny)
     nlp = spacy.load(tmp_path / "model")
-    tuned, original = (
-        nlp.get_pipe("transformer").model.transformer,
-        transformers.BertModel.from_pretrained(tiny),
-    )
+    tuned = nlp.get_pipe("frozen_transformer").vectors.model.state_dict()
+    changed = {name for name in tuned if not torch.equal(tuned[name], original[name])}
+    assert changed == {name for name in tuned if name.startswith("encoder.layer.1.")}
+    assert [len(doc) for doc in nlp.pipe(["", "I saw the dog."])] == [0, 5]
+    cli("train", toy_files.test, "--from", tmp_path / "model", "-o", tmp_path / "adapted")
+    adapted = spacy.load(tmp_path / "adapted").get_pipe("frozen_transformer")
+    assert adapted.vectors.fingerprint == nlp.get_pipe("frozen_transformer").vectors.fingerprint
+
+
+@pytest.mark.parametrize("kind", ["Bert", "DebertaV2", "MPNet", "ModernBert"])
+@pytest.mark.parametrize("layers", [[3], [1, 2, 3]])
+def test_kept_lower_layers_give_the_vectors_that_parsing_sees(tiny, kind, layers):
+    sizes = transformers.BertConfig.from_pretrained(tiny).to_diff_dict()
+    sizes = {key: value for key, value in sizes.items() if "size" in key or "num_" in key}
+    config = getattr(transformers, f"{kind}Config")(**sizes, pad_token_id=0)
+    transformers.AutoTokenizer.from_pretrained(tiny).save_pretrained(tiny)
+    getattr(transformers, f"{kind}Model")(config).save_pretrained(tiny)
+    vectors = PretrainedVectors(str(tiny), layers, torch.device("cpu"))
+    vectors.in_bfloat16 = False
+    sentences, tuning = [s.forms for s in toy_treebank(8)], Tuning(vectors, 1)
+    before = vectors(sentences)
+    tuning(sentences)[:, 0].sum().backward()
+    tuning.step(rate=0.05)
+    tuning._model.eval()  # no dropout
+    recalled = tuning(sentences[::-1]).detach().numpy()
+    assert tuning._recalled is not None
+    assert np.allclose(recalled, vectors(sentences[::-1]), atol=0.03)
+    assert np.abs(vectors(sentences) - before).max() > 0.05
+
+
+@pytest.mark.parametrize("preset", ["teacher", "fine-tuned"])
+def test_spacy_train_takes_the_presets_with_a_transformer(preset, tiny, toy_files, tmp_path):
+    settings = {
+        "components.frozen_transformer.model": str(tiny),
+        "paths.train": str(toy_files.train),
+        "paths.dev": str(toy_files.dev),
+        "training.max_steps": 40,
+        "training.eval_frequency": 39,
+    }
+    spacy_train(files("spacy_ensemble.configs") / f"{preset}.cfg", tmp_path, overrides=settings)
+    assert spacy.load(tmp_path / "model-best").meta["performance"]["dep_las"] > 0.8
+
+
+def test_members_train_a_transformer_of_spacy_transformers(cli, tiny, toy_files, tmp_path):
+    pytest.importorskip("spacy_transformers")
+    config = load_preset("teacher")
+    config["nlp"]["pipeline"][0] = "transformer"
+    del config["components"]["frozen_transformer"]
+    config["components"]["transformer"] = {"factory": "transformer", "model": {}}
+    config["components"]["graph_parser"]["model"]["tok2vec"] = {
+        "@architectures": "spacy-transformers.TransformerListener.v1",
+        "pooling": {"@layers": "reduce_mean.v1"},
+    }
+    config.to_disk(tmp_path / "own.cfg")
+    options = "--preset", tmp_path / "own.cfg", "--transformer", tiny, "--epochs", 6, "--json"
+    command = "train", toy_files.dev, "--dev", toy_files.test, "-o", tmp_path / "model", *options
+    assert json.loads(cli(*command).stdout)["members"]["graph_parser"]["las"] > 40
+    tuned = spacy.load(tmp_path / "model").get_pipe("transformer").model.transformer
+    original = transformers.BertModel.from_pretrained(tiny)
     assert not torch.equal(
         *(model.embeddings.word_embeddings.weight for model in (tuned, original))
     )
-    assert [len(doc) for doc in nlp.pipe(["", "I saw the dog."])] == [0, 5]
 
 
 def test_transfer_can_use_a_transformer(cli, tiny, toy_files, tmp_path):

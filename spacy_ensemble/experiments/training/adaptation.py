@@ -10,6 +10,7 @@ from spacy_ensemble.experiments.training.presets import (
     MEMBERS,
     components_of,
     load_preset,
+    tuned_transformers,
     with_settings,
 )
 from spacy_ensemble.pipeline.loading import load
@@ -39,6 +40,8 @@ def starting_point(options: TrainingOptions) -> tuple[Language, Config]:
         raise InputError(f"--lang {options.lang} does not go with --from: that is {nlp.lang}")
     for section in ("nlp", "components"):
         config[section] = nlp.config.interpolate()[section]
+    for name in tuned_transformers(config):  # a few trees would only unsettle it
+        config["components"][name]["trained_layers"] = 0
     if not any(key.startswith("training.optimizer.learn_rate") for key in options.overrides):
         config["adaptation"] = {}
     if "training.max_epochs" not in options.overrides:

@@ -5,6 +5,7 @@ from spacy.language import Language
 from spacy_ensemble.blending.fitting import Fit, fit_blender
 from spacy_ensemble.blending.votes import Ballot, Vote
 from spacy_ensemble.blending.weightings import as_spec
+from spacy_ensemble.experiments.training.jobs import NOT_TRAINED
 from spacy_ensemble.experiments.training.presets import component, components_of
 from spacy_ensemble.pipeline.components.blender import read_ballot
 from spacy_ensemble.pipeline.docs.attributes import copy_tags
@@ -24,7 +25,7 @@ _RANKER_FIRST = ("loglinear", "trust", "count")
 
 def install_members(nlp: Language, weights: dict[str, bytes]) -> None:
     for name, data in weights.items():
-        nlp.get_pipe(name).from_bytes(data, exclude=["vocab"])
+        nlp.get_pipe(name).from_bytes(data, exclude=NOT_TRAINED)
 
 
 def collect_votes(nlp: Language, data: TrainingData) -> tuple[Words, Ballot]:

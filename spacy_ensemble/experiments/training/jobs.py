@@ -32,7 +32,7 @@ from spacy_ensemble.treebank import NO_HEAD, Column, Sentence
 from spacy_ensemble.treebank.annotations import SUPERTAG_KEY
 
 _MIN_STEPS_PER_EPOCH = 10  # tiny treebanks get smaller batches instead of fewer steps
-_NOT_MEMBER_DATA = ["vocab"]
+NOT_TRAINED = ["vocab", "frozen"]  # the parts of a component that a job leaves out
 
 
 @dataclass(frozen=True)
@@ -66,10 +66,10 @@ def run_job(_: Any, job: Job) -> tuple[str, bytes]:
     fix_random_seed(config["training"]["seed"])
     nlp = build_pipeline(config)
     for name, weights in job.start_from.items():
-        nlp.get_pipe(name).from_bytes(weights, exclude=_NOT_MEMBER_DATA)
+        nlp.get_pipe(name).from_bytes(weights, exclude=NOT_TRAINED)
     _fit(nlp, job)
     if job.held_out is None:
-        results = {name: pipe.to_bytes(exclude=_NOT_MEMBER_DATA) for name, pipe in nlp.pipeline}
+        results = {name: pipe.to_bytes(exclude=NOT_TRAINED) for name, pipe in nlp.pipeline}
     else:
         parses = predict_members(nlp, job.held_out)
         results = {

@@ -77,6 +77,12 @@ def component(nlp: Language, factory: str) -> Any:
     return nlp.get_pipe(names[-1]) if names else None
 
 
+def tuned_transformers(config: Config) -> list[str]:
+    """Those whose vectors change in training, and so cannot be computed ahead."""
+    names = components_of(config, ["frozen_transformer"])
+    return [name for name in names if config["components"][name].get("trained_layers")]
+
+
 def restricted(config: Config, names: Sequence[str]) -> Config:
     config = config.copy()
     config["nlp"]["pipeline"] = list(names)
@@ -86,12 +92,15 @@ def restricted(config: Config, names: Sequence[str]) -> Config:
 
 def training_groups(config: Config, members: Sequence[str]) -> list[tuple[str, ...]]:
     """Members that listen to an encoder train with it; each of the others trains alone."""
+    tuned = tuned_transformers(config)
     listeners = [
-        name for name in components_of(config, MEMBERS) if _listens(config["components"][name])
+        name
+        for name in components_of(config, MEMBERS)
+        if _listens(config["components"][name], to_tensor=bool(tuned))
     ]
     groups: list[tuple[str, ...]] = [(name,) for name in members if name not in listeners]
     if set(listeners) & set(members):
-        groups.insert(0, (*components_of(config, ENCODERS), *listeners))
+        groups.insert(0, (*tuned, *components_of(config, ENCODERS), *listeners))
     # The supertagger is the quickest, so it fills the gap at the end.
     return sorted(
         groups, key=lambda group: config["components"][group[-1]]["factory"] == "supertagger"
@@ -138,5 +147,9 @@ def _blocks(block: dict[str, Any]) -> Iterator[dict[str, Any]]:
             yield from _blocks(value)
 
 
-def _listens(component: dict[str, Any]) -> bool:
-    return any("Listener" in block.get("@architectures", "") for block in _blocks(component))
+def _listens(component: dict[str, Any], to_tensor: bool) -> bool:
+    return any(
+        "Listener" in block.get("@architectures", "")
+        or (to_tensor and block.get("vectors") == "tensor")
+        for block in _blocks(component)
+    )

@@ -106,7 +106,7 @@ def _targets(member: Any, text: LabelledText) -> tuple[Inventory, Targets]:
     tags, tag_places = _classes(text.tags, NO_TAG)
     supertags: tuple[str, ...] = ()
     supertag_ids = np.full(len(text), -1)
-    if model := getattr(member, "supertag_model", None):
+    if model := member.supertag_model:
         found = supertags_in(arcs.tree_heads, arcs.tree_labels, text.lengths.tolist(), model)
         supertags, supertag_ids = _classes(found, "")
     unused = tuple(name for name in arcs.label_names if name not in labels)

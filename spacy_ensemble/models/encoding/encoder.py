@@ -45,6 +45,7 @@ class EncoderSettings:
     width: int = 94  # with the two pins of the int8 kernel, a multiple of 16
     attention_width: int = 0
     neighbour_loss: float = 0.0
+    supertag_loss: float = 0.0
     max_words: int = 12_000
     max_ngrams: int = 30_000
     dropout: float | None = None  # None suits it to the size of the training data

@@ -1,8 +1,8 @@
-"""Word vectors from the middle layers of a frozen Hugging Face transformer."""
+"""Word vectors from the middle layers of a Hugging Face transformer."""
 
 import copy
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -13,9 +13,9 @@ from tqdm import tqdm
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike
 from spacy_ensemble.models.encoding.quantized import int8_linears
-from spacy_ensemble.models.inputs import length_buckets
+from spacy_ensemble.models.inputs import length_buckets, tensor
 
-_PIECES_PER_BATCH = 1024
+_PIECES_ON_CPU, _PIECES_ON_GPU = 1024, 16384  # in a batch
 _MOST_PIECES = 512
 _PIECES_PER_WORD = 32
 _RANGE_SAMPLE_WORDS = 700
@@ -65,8 +65,10 @@ class PretrainedVectors:
             transformers.logging.set_verbosity(verbosity)
         self.model.to(device).eval()
         # It changes the vectors by a ten-thousandth, and is three times as fast.
-        self.in_bfloat16 = device.type == "cpu" and bool(
-            torch.cpu.get_capabilities().get("avx512_bf16")
+        self.in_bfloat16 = (
+            bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+            if device.type == "cpu"
+            else device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
         )
         positions = getattr(config, "max_position_embeddings", _MOST_PIECES)
         self._room = min(_MOST_PIECES, positions - 2) - self.tokenizer.num_special_tokens_to_add()
@@ -75,35 +77,43 @@ class PretrainedVectors:
 
     def __call__(self, sentences: Sequence[Sequence[str]], progress: bool = False) -> np.ndarray:
         """`[words, width]`."""
-        with torch.no_grad(), torch.autocast("cpu", enabled=self.in_bfloat16):
-            return self._mean_states(sentences, progress)
+        with torch.no_grad():
+            return self.mean_states(sentences, self._running, progress).cpu().numpy()
 
-    def _mean_states(self, sentences: Sequence[Sequence[str]], progress: bool) -> np.ndarray:
-        windows = list(self._windows(sentences))
-        width = self.model.config.hidden_size
-        vectors = torch.zeros(sum(map(len, sentences)), width)
+    def mean_states(
+        self, sentences: Sequence[Sequence[str]], run: Callable, progress: bool = False
+    ) -> torch.Tensor:
+        """`run` is the model, or stands in for it."""
+        windows, device = list(self._windows(sentences)), self.model.device
+        vectors = torch.zeros(
+            sum(map(len, sentences)), self.model.config.hidden_size, device=device
+        )
         lengths = np.array([len(pieces) for pieces, _ in windows])
-        buckets = list(length_buckets(lengths, _PIECES_PER_BATCH))
+        buckets = list(
+            length_buckets(lengths, _PIECES_ON_CPU if vectors.is_cpu else _PIECES_ON_GPU)
+        )
         for bucket in tqdm(buckets, "transformer", disable=None if progress else True, leave=False):
-            pieces = torch.full((len(bucket), lengths[bucket[0]]), self.tokenizer.pad_token_id or 0)
-            owners = torch.full(pieces.shape, -1)
-            for row, number in enumerate(bucket):
-                filled = slice(lengths[number])
-                pieces[row, filled], owners[row, filled] = map(torch.tensor, windows[number])
-            mask = torch.arange(pieces.shape[1]) < torch.from_numpy(lengths[bucket])[:, None]
-            device = self.model.device
-            output = self._running(
-                pieces.to(device), attention_mask=mask.to(device), output_hidden_states=True
-            )
-            states: Any = sum(output.hidden_states[layer].float().cpu() for layer in self.layers)
-            vectors.index_add_(0, owners[owners >= 0], states[owners >= 0])
+            pieces = np.full((len(bucket), lengths[bucket[0]]), self.tokenizer.pad_token_id or 0)
+            owners = np.full(pieces.shape, -1)
+            mask = np.arange(pieces.shape[1]) < lengths[bucket, None]
+            for table, part in ((pieces, 0), (owners, 1)):
+                table[mask] = np.concatenate([windows[number][part] for number in bucket])
+            with torch.autocast(device.type, torch.bfloat16, self.in_bfloat16):
+                layers = run(
+                    tensor(pieces, vectors),
+                    attention_mask=tensor(mask, vectors),
+                    output_hidden_states=True,
+                ).hidden_states
+            states: Any = sum(layers[layer].float() for layer in self.layers)
+            of_words = states.flatten(0, 1)[tensor(np.flatnonzero(owners >= 0), vectors)]
+            vectors.index_add_(0, tensor(owners[owners >= 0], vectors), of_words)
         counts = np.bincount([word for _, owners in windows for word in owners if word >= 0])
-        return vectors.div_(torch.from_numpy(counts * len(self.layers))[:, None]).numpy()
+        return vectors.div_(tensor(counts * len(self.layers), vectors)[:, None])
 
     @cached_property
     def _running(self) -> Any:
         """A model that has run holds hooks that cannot be pickled, so a twin runs in its place."""
-        return _twin(self.model)
+        return twin(self.model)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_running"}
@@ -118,13 +128,16 @@ class PretrainedVectors:
                 digest.update(weights.cpu().contiguous().numpy())
         return digest.hexdigest()
 
+    def note_change(self) -> None:
+        vars(self).pop("fingerprint", None)
+
     def quickened(self, sample: Sequence[Sequence[str]]) -> "PretrainedVectors":
         """A copy in int8 for labelling much text, unless this one is as quick already."""
         if self.in_bfloat16 or self.model.device.type != "cpu":
             return self
         step = 1 + sum(map(len, sample)) // _RANGE_SAMPLE_WORDS
         quick = copy.copy(self)
-        quick.model = _twin(self.model)
+        quick.model = twin(self.model)
         for name, layer in int8_linears(self._running, lambda: self(sample[::step])).items():
             quick.model.set_submodule(name, layer)
         return quick
@@ -167,6 +180,6 @@ class PretrainedVectors:
         )
 
 
-def _twin(model: Any) -> Any:
+def twin(model: Any) -> Any:
     """A copy that shares the weights."""
     return copy.deepcopy(model, {id(weights): weights for weights in model.parameters()})

@@ -16,10 +16,11 @@ from spacy_ensemble.errors import InputError
 from spacy_ensemble.models.encoding.encoder import Encoder, EncoderSettings, learn_lexicons
 from spacy_ensemble.models.inputs import Inputs, length_buckets, tensor
 from spacy_ensemble.pipeline.adapters.features import read_inputs, with_layer_output
+from spacy_ensemble.pipeline.adapters.live_vectors import offered_vectors
 from spacy_ensemble.pipeline.adapters.shim import LazyTorchShim, one_thread
 from spacy_ensemble.pipeline.docs.words import Words
 
-_SAMPLE_WORDS = 5000  # for the statistics of vectors
+_SAMPLE_WORDS = 5000
 
 
 def encoder_model(settings: EncoderSettings, source: Model | None) -> Model:
@@ -44,16 +45,24 @@ class ReadOnly:
 def encoder_inputs(model: Model, words: Words, is_train: bool) -> tuple[Inputs, Callable[[], None]]:
     """The inputs, and what passes their gradient on to the layer below, if there is one."""
     settings = model.attrs["settings"].value
+    live = offered_vectors(words) if is_train and settings.vectors == "tensor" else None
+    if live is not None:
+        return replace(read_inputs(words, settings.features, None), vectors=live), lambda: None
     inputs = read_inputs(words, settings.features, settings.vectors)
     if model.layers:
         return with_layer_output(inputs, words, model.layers[0], is_train)
     return inputs, lambda: None
 
 
+def vector_sample(words: Words) -> Words:
+    """The Docs from which an encoder takes the statistics of its vectors."""
+    return Words(words.docs[: max(1, int(words.offsets.searchsorted(_SAMPLE_WORDS)))])
+
+
 def lexicons_for(model: Model, words: Words, known: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     settings = model.attrs["settings"].value
     inputs = read_inputs(words, settings.features, None)
-    sample = Words(words.docs[: max(1, int(words.offsets.searchsorted(_SAMPLE_WORDS)))])
+    sample = vector_sample(words)
     vectors = None
     if model.layers:
         layer = model.layers[0]

@@ -21,6 +21,7 @@ from spacy_ensemble.files import PathLike, pack, unpack
 from spacy_ensemble.models.encoding.encoder import learn_lexicons
 from spacy_ensemble.models.inputs import Inputs, Inventory, Targets
 from spacy_ensemble.models.network import Prediction
+from spacy_ensemble.pipeline.adapters.encoder import vector_sample
 from spacy_ensemble.pipeline.adapters.member import inventory_in
 from spacy_ensemble.pipeline.components.base import Batched, Stored
 from spacy_ensemble.pipeline.docs.attributes import TAG_COLUMNS, TagTable
@@ -31,6 +32,7 @@ from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.pipeline.examples.gold import NO_TAG, Gold, read_gold
 from spacy_ensemble.treebank import NO_HEAD, ROOT_LABEL
 from spacy_ensemble.treebank.sentence import BLANK
+from spacy_ensemble.treebank.supertags import supertags
 
 
 class _TargetCache(weakref.WeakKeyDictionary):
@@ -52,6 +54,7 @@ class Member(Batched, Stored, TrainablePipe):
     def __init__(self, nlp: Language, model: Model, name: str, *, set_tags: bool) -> None:
         TrainablePipe.__init__(self, nlp.vocab, model, name)
         self.set_tags = set_tags
+        self.supertag_model = int(self._encoder_settings.supertag_loss > 0)  # 0 learns none
         self.inventory = Inventory((), (), ())
         self.splitter = Splitter()
         self._targets = _TargetCache()
@@ -69,14 +72,17 @@ class Member(Batched, Stored, TrainablePipe):
         return self.model.shims[0].module
 
     @property
+    def _encoder_settings(self) -> Any:
+        return self.model.layers[0].attrs["settings"].value
+
+    @property
     def features(self) -> tuple[str, ...]:
         """The annotations that it reads."""
-        return self.model.layers[0].attrs["settings"].value.features
+        return self._encoder_settings.features
 
     @property
     def reads_words_alone(self) -> bool:
-        encoder = self.model.layers[0]
-        settings = encoder.attrs["settings"].value
+        encoder, settings = self.model.layers[0], self._encoder_settings
         has_table = settings.word_width or settings.char_width
         return bool(has_table) and not (settings.features or settings.vectors or encoder.layers)
 
@@ -87,13 +93,15 @@ class Member(Batched, Stored, TrainablePipe):
 
     def start_on(self, inputs: Inputs, inventory: Inventory, vector_sums: np.ndarray) -> None:
         """`initialize` without Docs. Embeddings start from each form's summed vectors, if given."""
-        settings = self.model.layers[0].attrs["settings"].value
-        self.model.shims[0].build(asdict(inventory), learn_lexicons(settings, inputs, {}))
+        lexicons = learn_lexicons(self._encoder_settings, inputs, {})
+        self.model.shims[0].build(asdict(inventory), lexicons)
         self.network.encoder.start_words_from(inputs, vector_sums)
         self._take_inventory()
 
     def supertags_of(self, gold: Gold) -> list[str]:
-        return [""] * len(gold.arcs)
+        if not self.supertag_model:
+            return [""] * len(gold.arcs)
+        return [tag for tree in gold.trees() for tag in supertags(*tree, self.supertag_model)]
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
@@ -109,9 +117,11 @@ class Member(Batched, Stored, TrainablePipe):
             )
         if not self.labels:
             self.splitter = Splitter.learn(Words([example.reference for example in examples]))
-        self.model.initialize(
-            X=_in_gold_sentences(examples, [answer.lengths for answer in gold]), Y=found
-        )
+        words = _in_gold_sentences(examples, [answer.lengths for answer in gold])
+        for _, pipe in nlp.pipeline if nlp and self._encoder_settings.vectors == "tensor" else ():
+            if hasattr(pipe, "supply_tensors"):
+                pipe.supply_tensors(vector_sample(words))
+        self.model.initialize(X=words, Y=found)
         self._take_inventory()
         self._remember(examples, gold)
 

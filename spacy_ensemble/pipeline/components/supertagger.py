@@ -12,9 +12,8 @@ from spacy_ensemble.errors import InputError
 from spacy_ensemble.pipeline.components.member import Member
 from spacy_ensemble.pipeline.docs.keys import SUPERTAG
 from spacy_ensemble.pipeline.docs.words import Words
-from spacy_ensemble.pipeline.examples.gold import Gold, read_gold
+from spacy_ensemble.pipeline.examples.gold import read_gold
 from spacy_ensemble.pipeline.examples.scoring import tag_scores
-from spacy_ensemble.treebank.supertags import supertags
 
 
 class Supertagger(Member):
@@ -27,9 +26,6 @@ class Supertagger(Member):
             raise InputError(f"supertag_model is {supertag_model}; it must be 1 or 2")
         super().__init__(nlp, model, name, set_tags=set_tags)
         self.supertag_model = supertag_model
-
-    def supertags_of(self, gold: Gold) -> list[str]:
-        return [tag for tree in gold.trees() for tag in supertags(*tree, self.supertag_model)]
 
     def write_own(self, words: Words, vote: Vote, supertags: Any) -> Vote:
         names = self.inventory.supertags
