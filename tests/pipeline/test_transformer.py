@@ -122,6 +122,7 @@ def test_spacy_train_takes_the_presets_with_a_transformer(preset, tiny, toy_file
         "components.frozen_transformer.model": str(tiny),
         "paths.train": str(toy_files.train),
         "paths.dev": str(toy_files.dev),
+        "training.max_epochs": 0,
         "training.max_steps": 40,
         "training.eval_frequency": 39,
     }

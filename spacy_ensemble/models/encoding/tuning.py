@@ -37,7 +37,7 @@ class Tuning:
         depth = self._model.config.num_hidden_layers
         self._last_skipped = min(depth - len(trained), *vectors.layers)
         for layer in upper_layers(self._model, depth)[: self._last_skipped]:
-            layer.forward = partial(self._unless_recalled, layer.forward)  # type: ignore[method-assign]
+            layer.forward = partial(self._unless_recalled, layer.forward)
         self._kept: dict[bytes, torch.Tensor] = {}  # by a sentence's pieces
         self._kept_bytes = 0
         self._recalled: torch.Tensor | None = None
