@@ -119,7 +119,9 @@ class Blender:
             **notes,
         }
         if self.calibration is not None:
-            settings["calibration"] = vars(self.calibration).copy()
+            settings["calibration"] = {
+                k: v for k, v in vars(self.calibration).items() if k[0] != "_"
+            }
             arrays["calibration"] = settings["calibration"].pop("weights")
         return pack(settings, arrays)
 

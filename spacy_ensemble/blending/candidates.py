@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import repeat
 
 import numpy as np
@@ -38,9 +38,9 @@ class Candidates:
         names = votes[0].label_names
         if any(vote.label_names != names for vote in votes):
             names = label_union(votes)
+            votes = [vote.relabelled(names) for vote in votes]
         names = _with_fallbacks(names)
-        heads = np.concatenate([vote.heads for vote in votes], axis=1)
-        labels = np.concatenate([vote.relabelled(names).labels for vote in votes], axis=1)
+        heads, labels, probs = _side_by_side(votes)
         offsets, found = np.zeros(len(heads) + 1, np.int64), np.empty((3, heads.size), np.int32)
         count = _find_distinct(heads, labels, offsets, found)
         support = np.zeros((count, len(votes), 4), np.float32)
@@ -49,7 +49,7 @@ class Candidates:
             ballot.lengths,
             heads,
             labels,
-            np.concatenate([vote.probs for vote in votes], axis=1),
+            probs,
             np.array([vote.heads.shape[1] for vote in votes]),
             base_label_ids(names),
             offsets,
@@ -92,6 +92,18 @@ class Candidates:
         return np.fromiter(map(values.get, self.label_names, repeat(default)), np.float32)
 
 
+class LabelValues:
+    """`Candidates.per_label`, kept for as long as the labels and the `values` object stay."""
+
+    _latest: tuple = None, None, None
+
+    def of(self, candidates: Candidates, values: dict[str, float]) -> np.ndarray:
+        latest = self._latest
+        if latest[0] is not values or latest[1] != candidates.label_names:
+            latest = self._latest = values, candidates.label_names, candidates.per_label(values)
+        return latest[2]
+
+
 class Truth(Matches):
     """Which of a vote's arcs, or of the candidates, agree with the gold tree."""
 
@@ -112,6 +124,15 @@ class Truth(Matches):
         return cls.of(gold.heads[:, 0], gold.labels[:, 0], heads, labels, names)
 
 
+def _side_by_side(votes: Sequence[Vote]) -> list[np.ndarray]:
+    tables = zip(*[(vote.heads, vote.labels, vote.probs) for vote in votes], strict=True)
+    return [
+        np.concatenate(parts, axis=1) if parts[1:] else np.ascontiguousarray(parts[0])
+        for parts in tables
+    ]
+
+
+@lru_cache(maxsize=64)
 def _with_fallbacks(names: tuple[str, ...]) -> tuple[str, ...]:
     return names + tuple(name for name in (ROOT_LABEL, FALLBACK_LABEL) if name not in names)
 

@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from spacy_ensemble.blending.candidates import ARC, CHOSEN, Candidates
-from spacy_ensemble.blending.election import NO_CANDIDATE, Outcome
+from spacy_ensemble.blending.candidates import ARC, CHOSEN, Candidates, LabelValues
+from spacy_ensemble.blending.election import Outcome
 from spacy_ensemble.blending.evidence import SHARED_FEATURES, SURE, evidence
 from spacy_ensemble.compiling import deferred
 
 _LABEL_SCALE = 0.5  # shrinks labels' own biases more than the other weights
 _REGULARISATION = 0.3
+_CONTEXT_FEATURES = 10
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Calibration:
     bias: float
     label_biases: dict[str, float]
     by_member: bool = True  # else it reads only what holds for any set of members
+    _biases: LabelValues = field(default_factory=LabelValues, init=False, compare=False, repr=False)
 
     @classmethod
     def fit(
@@ -57,7 +59,7 @@ class Calibration:
         )
 
     def __call__(self, candidates: Candidates, outcome: Outcome) -> np.ndarray:
-        biases = candidates.per_label(self.label_biases)[outcome.tree.labels[:, 0]]
+        biases = self._biases.of(candidates, self.label_biases)[outcome.tree.labels[:, 0]]
         logits = _features(candidates, outcome, self.by_member) @ self.weights + biases + self.bias
         return 1 / (1 + np.exp(-logits))
 
@@ -68,9 +70,7 @@ class Calibration:
 
 
 def _features(candidates: Candidates, outcome: Outcome, by_member: bool) -> np.ndarray:
-    support = evidence(candidates, outcome.winners)
-    support[outcome.winners == NO_CANDIDATE] = 0
-    context = np.zeros((len(support), 10), np.float32)
+    features = evidence(candidates, outcome.winners, _CONTEXT_FEATURES)
     _describe_context(
         candidates.ballot.lengths,
         candidates.offsets,
@@ -78,9 +78,11 @@ def _features(candidates: Candidates, outcome: Outcome, by_member: bool) -> np.n
         outcome.winners,
         outcome.tree.heads[:, 0],
         outcome.tree.probs[:, 0],
-        context,
+        features[:, -_CONTEXT_FEATURES:],
     )
-    return np.concatenate([support if by_member else support[:, :SHARED_FEATURES], context], axis=1)
+    return (
+        features if by_member else np.delete(features, np.s_[SHARED_FEATURES:-_CONTEXT_FEATURES], 1)
+    )
 
 
 @deferred

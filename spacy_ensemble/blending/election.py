@@ -25,11 +25,13 @@ class Outcome:
 def elect(candidates: Candidates, scores: np.ndarray, labels_add_up: bool, decoder: str) -> Outcome:
     """A head is worth the sum over its labels if `labels_add_up`, else its best label."""
     offsets, names = candidates.offsets, candidates.label_names
-    label_scores, arc_scores, shares = np.empty((3, len(scores)), np.float32)
+    pooled = np.empty((3, len(scores)), np.float32)
+    label_scores, arc_scores, shares = pooled[0], pooled[1], pooled[2]
     _pool(
         offsets,
         candidates.heads,
-        base_label_ids(names)[candidates.labels],
+        candidates.labels,
+        base_label_ids(names),
         np.ascontiguousarray(scores, np.float32),
         labels_add_up,
         label_scores,
@@ -59,6 +61,7 @@ def elect(candidates: Candidates, scores: np.ndarray, labels_add_up: bool, decod
 def _pool(
     offsets: np.ndarray,
     heads: np.ndarray,
+    labels: np.ndarray,
     bases: np.ndarray,
     scores: np.ndarray,
     labels_add_up: bool,
@@ -76,7 +79,7 @@ def _pool(
             for other in range(start, end):
                 if heads[other] == heads[one]:
                     for_head += scores[other]
-                    for_base_label += scores[other] * (bases[other] == bases[one])
+                    for_base_label += scores[other] * (bases[labels[other]] == bases[labels[one]])
             if not labels_add_up:
                 for_head = scores[one]
                 for_base_label = scores[one]

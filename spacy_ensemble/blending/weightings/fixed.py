@@ -12,6 +12,8 @@ from spacy_ensemble.errors import InputError
 
 def weighted_share(candidates: Candidates, weights: np.ndarray) -> np.ndarray:
     """`weights` is `[members]` or `[candidates, members]`."""
+    if weights.shape[-1] == 1:  # as in `fast`
+        return candidates.support[:, 0, ARC]
     return (candidates.level_support[:, :, ARC] * weights).sum(axis=1) / weights.sum(axis=-1)
 
 

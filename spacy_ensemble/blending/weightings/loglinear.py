@@ -1,10 +1,11 @@
 """A word's candidates compete in one softmax, along with "none of these"."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 
-from spacy_ensemble.blending.candidates import Candidates, Truth
+from spacy_ensemble.blending.candidates import Candidates, LabelValues, Truth
 from spacy_ensemble.blending.evidence import evidence
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.blending.weightings.base import Weighting, register_weighting
@@ -17,6 +18,10 @@ _PENALTIES = (2.0, 0.01, 10.0, 20.0)  # of support, the bias, labels and cues
 class LogLinear(Weighting):
     labels_add_up = False
     reads_words = False
+
+    @cached_property
+    def _biases(self) -> LabelValues:
+        return LabelValues()
 
     def cues(self, candidates: Candidates) -> list[list[str]] | None:
         """Named features of each candidate, beyond its label and the members' support."""
@@ -58,7 +63,7 @@ class LogLinear(Weighting):
 
     def score(self, candidates: Candidates) -> np.ndarray:
         logits = evidence(candidates) @ self.state["weights"] + self.state["bias"]
-        logits += candidates.per_label(self.state["label_biases"])[candidates.labels]
+        logits += self._biases.of(candidates, self.state["label_biases"])[candidates.labels]
         if cues := self.cues(candidates):
             known = self.state["cues"]
             logits += [math.fsum(known.get(cue, 0) for cue in named) for named in cues]

@@ -15,6 +15,9 @@ from spacy_ensemble.pipeline.docs.keys import (
     SHOWN,
     UD_FORMS,
 )
+from spacy_ensemble.pipeline.docs.word_layout import OFFSET, SIZE
+
+_NAMES = frozenset({UD_FORMS, FUSED_WORDS, CONTINUES_TOKEN})
 
 
 class Details(NamedTuple):
@@ -25,27 +28,30 @@ class Details(NamedTuple):
     size: int
 
 
-def find_entries(
-    docs: Sequence[Doc], token_starts: np.ndarray, token_lengths: np.ndarray
-) -> dict[str, dict[int, Any]]:
-    """By name, and by the token's number in the batch. Entries of former tokens are left out."""
-    found: dict[str, dict[int, Any]] = {UD_FORMS: {}, FUSED_WORDS: {}, CONTINUES_TOKEN: {}}
-    keys = [
-        (number, key)
-        for number, doc in enumerate(docs)
-        for key in doc.user_data
-        if type(key) is tuple and len(key) == 4 and key[3] and key[1] in found
-    ]
-    if not (keys and len(token_starts)):
-        return found
-    numbers, starts, ends = np.array([(number, key[2], key[3]) for number, key in keys]).T
-    places = (np.arange(len(docs)) << 32).repeat(list(map(len, docs))) + token_starts
-    wanted = (numbers << 32) + starts
-    tokens = np.minimum(places.searchsorted(wanted), len(places) - 1)
-    fits = (places[tokens] == wanted) & (token_lengths[tokens] == ends - starts)
-    for (number, key), token in compress(zip(keys, tokens.tolist(), strict=True), fits.tolist()):
-        found[key[1]][token] = docs[number].user_data[key]
-    return found
+class Entries:
+    """The entries of a batch, as they are now."""
+
+    def __init__(self, docs: Sequence[Doc], table: np.ndarray) -> None:
+        """`table` has the tokens, as in `word_layout`."""
+        self._docs, self._table = docs, table
+        self._keys: dict[str, list[tuple[int, tuple]]] = {}
+        for number, doc in enumerate(docs):
+            for key in doc.user_data:
+                if type(key) is tuple and len(key) == 4 and key[3] and key[1] in _NAMES:
+                    self._keys.setdefault(key[1], []).append((number, key))
+
+    def by_token(self, name: str) -> dict[int, Any]:
+        """By the token's number in the batch. Entries of former tokens are left out."""
+        if name not in self._keys or not len(self._table):
+            return {}
+        docs, keys, table = self._docs, self._keys[name], self._table.view(np.int64)
+        numbers, starts, ends = np.array([(number, key[2], key[3]) for number, key in keys]).T
+        places = (np.arange(len(docs)) << 32).repeat(list(map(len, docs))) + table[:, OFFSET]
+        wanted = (numbers << 32) + starts
+        tokens = np.minimum(places.searchsorted(wanted), len(places) - 1)
+        fits = (places[tokens] == wanted) & (table[tokens, SIZE] == ends - starts)
+        found = compress(zip(keys, tokens.tolist(), strict=True), fits.tolist())
+        return {token: docs[number].user_data[key] for (number, key), token in found}
 
 
 def details_at(doc: Doc, start: int, end: int, size: int) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from spacy.attrs import DEP, HEAD
 
 from spacy_ensemble.blending.candidates import FALLBACK_LABEL
 from spacy_ensemble.blending.votes import Vote
+from spacy_ensemble.compiling import deferred
 from spacy_ensemble.numbering import numbered
 from spacy_ensemble.pipeline.docs.attributes import hash_classes
 from spacy_ensemble.pipeline.docs.hidden_arcs import (
@@ -27,18 +28,16 @@ _SAFE_SENTENCE_WORDS = 20
 
 def write_tree(words: Words, tree: Vote, with_confidence: bool = True) -> None:
     """Set `head`, `dep` and `arc_confidence`. Open heads leave their tokens unparsed."""
-    heads = tree.heads[:, 0]
     names = (*tree.label_names, FALLBACK_LABEL, DOC_ROOT_LABEL, "")
-    labels = np.where(heads > 0, tree.labels[:, 0], len(names) - 2 + (heads == NO_HEAD))
-    head_words = np.where(heads > 0, words.sentence_starts + heads - 1, np.arange(len(heads)))
-    offsets = words.tokens[head_words] - words.tokens
+    table = np.empty((len(tree), 2), np.int64)
+    arcs = np.ascontiguousarray(tree.heads, np.int32), np.ascontiguousarray(tree.labels, np.int32)
+    is_safe = _as_offsets(*arcs, words.lengths, words.tokens, len(names) - 2, table)
     if not words.is_plain:
         keep_hidden_arcs(words, tree)
-        offsets, labels = _for_all_tokens(words, offsets, labels, len(names) - 3)
-    table = np.empty((len(offsets), 2), np.int64)
-    table[:, 0], table[:, 1] = offsets, hash_classes(words, names, labels).view(np.int64)
+        table = np.stack(_for_all_tokens(words, table[:, 0], table[:, 1], len(names) - 3), axis=1)
+    table[:, 1] = hash_classes(words, names, table[:, 1]).view(np.int64)
     words.write_tokens([HEAD, DEP], table)
-    if max(words.lengths.tolist(), default=0) > _SAFE_SENTENCE_WORDS or NO_HEAD in heads:
+    if not is_safe:
         words.write_sentences()
     for doc in words.docs:
         if not isinstance(doc.noun_chunks_iterator, UDNounChunks):
@@ -93,6 +92,30 @@ def vote_from_tokens(
     return Vote.from_tree(
         local.tolist(), names, (probs[words.tokens] * (local != NO_HEAD)).tolist()
     )
+
+
+@deferred
+def _as_offsets(
+    heads: np.ndarray,
+    labels: np.ndarray,
+    lengths: np.ndarray,
+    tokens: np.ndarray,
+    root_label: int,
+    table: np.ndarray,
+) -> bool:
+    """Each word's way to its head in tokens, and its label; an open head's follows the root's.
+
+    Returns whether spaCy can be trusted to find the sentences from these heads.
+    """
+    start, is_safe = 0, True
+    for sentence in range(len(lengths)):
+        for word in range(start, start + lengths[sentence]):
+            head = heads[word, 0]
+            table[word, 0] = tokens[start + head - 1] - tokens[word] if head > 0 else 0
+            table[word, 1] = labels[word, 0] if head > 0 else root_label + (head == NO_HEAD)
+            is_safe = is_safe and head != NO_HEAD and lengths[sentence] <= _SAFE_SENTENCE_WORDS
+        start += lengths[sentence]
+    return is_safe
 
 
 def _unspanned(head_words: np.ndarray) -> np.ndarray:
