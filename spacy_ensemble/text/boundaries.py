@@ -59,11 +59,13 @@ def parts_of(situations: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray
 @in_place
 def open_listed(situations: np.ndarray, listed: np.ndarray, marks: np.ndarray) -> None:
     """Marks the situations in a sorted list as OPEN, and replaces each by its place there."""
+    latest, low, high = -1, 0, 0
     for index in range(len(situations)):
-        low, high = 0, len(listed)
+        if situations[index] and situations[index] != latest:
+            latest, low, high = situations[index], 0, len(listed)
         while high - low > 1:
             middle = (low + high) >> 1
-            low, high = (low, middle) if situations[index] < listed[middle] else (middle, high)
+            low, high = (low, middle) if latest < listed[middle] else (middle, high)
         if high and listed[low] == situations[index]:
             marks[index] = OPEN
         situations[index] = low

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spacy_ensemble.compiling import in_place
-from spacy_ensemble.text.boundaries import INSIDE
+from spacy_ensemble.text.boundaries import INSIDE, OPEN
 from spacy_ensemble.text.characters import (
     CHAR,
     DIGIT,
@@ -14,7 +14,7 @@ from spacy_ensemble.text.characters import (
     LETTER,
     SPACE,
 )
-from spacy_ensemble.text.hash_index import HashIndex, find_slot
+from spacy_ensemble.text.hash_index import NO_SLOTS, HashIndex, find_slot
 from spacy_ensemble.text.reading import PARAGRAPH_MARK
 from spacy_ensemble.text.windows import mix
 from spacy_ensemble.text.word_attributes import describe_words
@@ -30,6 +30,7 @@ ATTRIBUTES = tuple(
 )
 _CHUNK_BEFORE, _CHUNK_AFTER, _RUN_BEFORE, _RUN_AFTER, _PREVIOUS, _NEXT, _URL = range(3, 10)
 _ENDING, _STARTING, _ACROSS, _ENDING_TAG, _STARTING_TAG, _HEAD, _REST, _WHOLE = range(10, 18)
+MATCHES = ATTRIBUTES[_ENDING:_WHOLE]
 _LONGEST_MATCH, _LONGEST_TOLD = 20, 5
 _PARAGRAPH, _AT, _SLASH, _COLON, _STOP = map(ord, PARAGRAPH_MARK + "@/:.")
 
@@ -50,8 +51,8 @@ class KnownWords:
         """`[characters, ATTRIBUTES]`. Whitespace has only 0, like what lies beyond the ends."""
         items = np.zeros((len(characters), len(ATTRIBUTES)), np.uint32)
         _hash_chunks(characters, items)
-        if len(self.tags) > 1:
-            _match_words(items, self.index.slots, self.tags)
+        _find_whole_words(items, self.index.slots, self.tags)
+        _match_words(items, 0, len(items), self.index.slots, self.tags)
         return items
 
 
@@ -62,23 +63,41 @@ def places_in_words(items: np.ndarray, positions: np.ndarray) -> np.ndarray:
 
 
 @in_place
-def keep_doubtful(
-    items: np.ndarray, cut_places: np.ndarray, marks: np.ndarray, positions: np.ndarray
+def describe_doubtful(
+    characters: np.ndarray,
+    slots: np.ndarray,
+    tags: np.ndarray,
+    cut_places: np.ndarray,
+    reach: int,
+    marks: np.ndarray,
+    items: np.ndarray,
+    positions: np.ndarray,
 ) -> int:
-    """Moves the positions that need the model to the front, and returns their number.
+    """Fills in the OPEN positions that need the model, and returns their number.
 
     Those between letters of a known word are INSIDE, unless the slots of `cut_places` have them.
+    `items` become as from `KnownWords.describe`, but with MATCHES only in `reach` of a position.
     """
-    count = 0
-    for index in range(len(positions)):
-        at = positions[index]
-        if items[at, _WHOLE] and items[at - 1, FAMILY] == LETTER and items[at, FAMILY] == LETTER:
+    _hash_chunks(characters, items)
+    _find_whole_words(items, slots, tags)
+    count = end = 0
+    for at in range(len(characters)):
+        if marks[at] != OPEN:
+            continue
+        is_inner = items[at - 1, FAMILY] == LETTER and items[at, FAMILY] == LETTER
+        if is_inner and items[at, _WHOLE] and len(cut_places) > NO_SLOTS:
             before, after = np.int64(items[at, _RUN_BEFORE]), np.int64(items[at, _RUN_AFTER])
             if not cut_places[find_slot(cut_places, (before ^ after) << 32 | after), 1]:
                 marks[at] = INSIDE
                 continue
         positions[count] = at
         count += 1
+        start = at - reach if at - reach > end else end
+        while start > end and items[start - 1, KIND]:
+            start -= 1
+        while end < len(items) and (end <= at + reach or items[end, KIND]):
+            end += 1
+        _match_words(items, start, end, slots, tags)
     return count
 
 
@@ -117,30 +136,50 @@ def _hash_chunks(characters: np.ndarray, items: np.ndarray) -> None:
 
 
 @in_place
-def _match_words(items: np.ndarray, slots: np.ndarray, tags: np.ndarray) -> None:
+def _tag_of(key: np.uint64, slots: np.ndarray, tags: np.ndarray) -> int:
+    half = np.int64(key & np.uint64(0xFFFFFFFF))
+    return tags[slots[find_slot(slots, half << 32 | half), 1]]
+
+
+@in_place
+def _is_in_run(items: np.ndarray, index: int) -> bool:
+    return 0 <= index < len(items) and 0 < items[index, KIND] <= DIGIT
+
+
+@in_place
+def _find_whole_words(items: np.ndarray, slots: np.ndarray, tags: np.ndarray) -> None:
     for start in range(len(items)):
-        opens_run = start == 0 or not 0 < items[start - 1, KIND] <= DIGIT
-        key = np.uint64(0)
-        for end in range(start + 1, len(items) + 1):
-            if not items[end - 1, KIND] or end - start > _LONGEST_MATCH:
-                break
-            key = mix(key, items[end - 1, CHAR])
-            half = np.int64(key & np.uint64(0xFFFFFFFF))
-            tag = tags[slots[find_slot(slots, half << 32 | half), 1]]
+        if _is_in_run(items, start - 1):
+            continue
+        key, end = np.uint64(0), start
+        while end < len(items) and items[end, KIND] and end - start < _LONGEST_MATCH:
+            key, end = mix(key, items[end, CHAR]), end + 1
+            tag = 0 if _is_in_run(items, end) else _tag_of(key, slots, tags)
+            for index in range(start + 1, end if tag else 0):
+                items[index, _WHOLE] = tag
+
+
+@in_place
+def _match_words(
+    items: np.ndarray, first: int, last: int, slots: np.ndarray, tags: np.ndarray
+) -> None:
+    """Those that start in this range."""
+    for start in range(first, last):
+        key, end = np.uint64(0), start
+        while end < len(items) and items[end, KIND] and end - start < _LONGEST_MATCH:
+            key, end = mix(key, items[end, CHAR]), end + 1
+            tag = _tag_of(key, slots, tags)
             if not tag:
                 continue
             size = end - start if end - start < _LONGEST_TOLD else _LONGEST_TOLD
-            closes_run = end == len(items) or not 0 < items[end, KIND] <= DIGIT
             items[start, _STARTING], items[start, _STARTING_TAG] = size, tag
-            if closes_run:
+            if not _is_in_run(items, end):
                 items[start, _REST] = tag
             if end < len(items) and items[end, KIND]:
                 if not items[end, _ENDING]:
                     items[end, _ENDING], items[end, _ENDING_TAG] = size, tag
-                if opens_run:
+                if not _is_in_run(items, start - 1):
                     items[end, _HEAD] = tag
             for index in range(start + 1, end):
                 if size > items[index, _ACROSS]:
                     items[index, _ACROSS] = size
-                if opens_run and closes_run:
-                    items[index, _WHOLE] = tag

@@ -5,6 +5,7 @@ import numpy as np
 from spacy_ensemble.compiling import in_place
 
 UNKNOWN = 0
+NO_SLOTS = 2  # as many as an empty index has
 
 
 class HashIndex:

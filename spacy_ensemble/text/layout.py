@@ -30,10 +30,16 @@ def gap_of(whitespace: str) -> int:
     return LINE if _LINE_BREAK.search(whitespace) else SPACE_GAP
 
 
-def marks_of_layout(forms: Sequence[str], gaps: np.ndarray) -> np.ndarray:
-    """Paragraphs and list items are a START, and what follows an item's marker is INSIDE."""
+def line_ends(gaps: np.ndarray) -> list[int]:
+    return (gaps >= LINE).nonzero()[0].tolist()
+
+
+def marks_of_layout(forms: Sequence[str], gaps: np.ndarray, ends: list[int]) -> np.ndarray:
+    """Paragraphs and list items are a START, and what follows an item's marker is INSIDE.
+
+    `ends` are the `line_ends`.
+    """
     marks = np.zeros(len(forms), np.int64)
-    ends = (gaps >= LINE).nonzero()[0].tolist()
     lines = [0]
     for last in ends:
         if gaps[last] == PARAGRAPH:

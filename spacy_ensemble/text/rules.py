@@ -34,11 +34,12 @@ _IN_CHUNK = regex.compile(
     rf"(?<!{_WORD})(?:{'|'.join(f'(?P<{name}>{rule})' for name, rule in _PATTERNS.items())})",
     regex.V1,
 )
-# Where rules may apply. Most such chunks are a plain number, or a word before a stop.
-_FIND_CHUNKS = re.compile(
-    r"(?<!\S)(?=[^\s.@#:;\d]*+[.@#:;\d])"
-    r"(?:(?P<plain>[A-Za-z]{2,}+[.:;]|\d++[.,:;]?)\"?(?!\S| \d)|\S++)"
-).finditer
+# A chunk from the first sign that a rule may apply. Most such chunks are a plain word or number
+# before a stop, which only a listed abbreviation claims.
+_FIND_SIGNS = re.compile(r"[.@#:;/-](?:(?<![/-])|(?<=\d.)(?=\d))\S*+").finditer
+_PLAIN = regex.compile(
+    rf"((?:[\p{{L}}&&{_WORD}]{{2,}}+|\d*+)(?:\.++|[:;]))\"?(?!\S| \d)", regex.V1
+)
 _DOTTED = regex.compile(r"(?:\p{L}\.-?){2,}")
 _GROUPED = re.compile(r"(?<![\w.,:/-])(?<!\d )[1-9]\d{0,2}(?: \d{3})++(?:[.,]\d+)?(?!\w| \d)")
 _TITLES = "Dr. Prof. Mr. Mrs. Ms. St. Jr. Sr.".split()
@@ -99,12 +100,16 @@ class Rules:
                 marks[end] = TOKEN
 
     def _spans(self, text: str) -> Iterator[tuple[str, int, int]]:
-        for chunk in _FIND_CHUNKS(text):
-            if chunk["plain"] and chunk["plain"] not in self.abbreviations:
+        last = 0
+        for signs in _FIND_SIGNS(text):
+            at = signs.start()
+            first = max(text.rfind(" ", last, at), text.rfind(PARAGRAPH_MARK, last, at)) + 1
+            last, plain = signs.end(), _PLAIN.match(text, first)
+            if plain and plain[1] not in self.abbreviations:
                 continue
-            for match in _IN_CHUNK.finditer(text, chunk.start(), chunk.end() + _LOOK_AHEAD):
+            for match in _IN_CHUNK.finditer(text, first, last + _LOOK_AHEAD):
                 name, (start, end) = match.lastgroup, match.span()
-                if start >= chunk.end():
+                if start >= last:
                     break
                 if name == "abbreviation" and match[0] not in self.abbreviations:
                     name = "dotted" if _DOTTED.fullmatch(match[0]) else None

@@ -61,32 +61,39 @@ def role_of(form: str) -> int:
     return UNCASED if form.isalnum() or len(form) > 8 else _role_of_marks(form)
 
 
-def in_context(words: np.ndarray, gaps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Items with all ATTRIBUTES, from each word's WORD_ATTRIBUTES and role; and each word's item.
+def in_context(
+    words: np.ndarray, gaps: np.ndarray, most_paragraphs: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """From each word's WORD_ATTRIBUTES and role: items with all ATTRIBUTES, each word's item, and
+    the words of paragraphs that have only capitals, or only small letters.
 
     Closing marks belong to the word before them. They get item 0, where a start is IMPOSSIBLE.
     """
-    size = len(words) + _MARGIN * (np.count_nonzero(gaps == PARAGRAPH) + 1)
-    items, positions = np.zeros((size, len(ATTRIBUTES)), np.uint32), np.zeros(len(words), np.int64)
-    _place(words, gaps, items, positions)
-    return items, positions
+    items = np.zeros((len(words) + _MARGIN * (most_paragraphs + 1), len(ATTRIBUTES)), np.uint32)
+    positions, in_one_case = np.zeros(len(words), np.int64), np.empty(len(words), np.int64)
+    return items, positions, in_one_case[: _examine(words, gaps, items, positions, in_one_case)]
 
 
-def in_one_case(words: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-    """The words of paragraphs that have only capitals, or only small letters."""
-    found = np.empty(len(words), np.int64)
-    return found[: _find_one_case(words, gaps, found)]
-
-
-def without_wraps(forms: Sequence[str], gaps: np.ndarray) -> np.ndarray:
+def without_wraps(forms: Sequence[str], gaps: np.ndarray, ends: list[int]) -> np.ndarray:
     """The gaps, where a line break next to a script without spaces is none."""
     gaps = gaps.copy()
-    for word in (gaps == LINE).nonzero()[0].tolist():
-        edges = forms[word][-1] + forms[word + 1][0]
-        is_hyphen = edges[0] == "-" and edges[1].isalpha() and not gaps[word - 1]
-        if is_hyphen or (not edges.isascii() and _UNSPACED.search(edges)):
-            gaps[word] = NO_GAP
+    for word in ends:
+        if gaps[word] == LINE:
+            edges = forms[word][-1] + forms[word + 1][0]
+            is_hyphen = edges[0] == "-" and edges[1].isalpha() and not gaps[word - 1]
+            if is_hyphen or (not edges.isascii() and _UNSPACED.search(edges)):
+                gaps[word] = NO_GAP
     return gaps
+
+
+@in_place
+def _examine(
+    words: np.ndarray, gaps: np.ndarray, items: np.ndarray, positions: np.ndarray, found: np.ndarray
+) -> int:
+    _place(words, gaps, items, positions)
+    _measure(items, 1, _SINCE, _CLAUSE_BEFORE, _HEAD)
+    _measure(items, -1, _UNTIL, _CLAUSE_AFTER, _TAIL)
+    return _find_one_case(words, gaps, found)
 
 
 @in_place
@@ -143,8 +150,6 @@ def _place(words: np.ndarray, gaps: np.ndarray, items: np.ndarray, positions: np
             positions[word] = item
             item += 1
         items[item - 1, _SPACE] = 1 if gaps[word] == NO_GAP or role == OPENING else 2
-    _measure(items, 1, _SINCE, _CLAUSE_BEFORE, _HEAD)
-    _measure(items, -1, _UNTIL, _CLAUSE_AFTER, _TAIL)
 
 
 @in_place

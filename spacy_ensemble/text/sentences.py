@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from spacy_ensemble.numbering import numbered
+from spacy_ensemble.compiling import in_place
 from spacy_ensemble.text.folding import fold
-from spacy_ensemble.text.layout import INSIDE, START, UNDECIDED, marks_of_layout
+from spacy_ensemble.text.layout import INSIDE, START, UNDECIDED, line_ends, marks_of_layout
+from spacy_ensemble.text.recent import Recent
 from spacy_ensemble.text.running_text import RunningText
 from spacy_ensemble.text.sentence_context import (
     ATTRIBUTES,
@@ -18,12 +19,11 @@ from spacy_ensemble.text.sentence_context import (
     CAPITALS,
     USUAL,
     in_context,
-    in_one_case,
     role_of,
     without_wraps,
 )
 from spacy_ensemble.text.windows import GENTLE, Classifier, Schedule
-from spacy_ensemble.text.word_attributes import describe_words
+from spacy_ensemble.text.word_attributes import WORD_ATTRIBUTES, describe_words
 from spacy_ensemble.text.word_list import FOLDS, WordList
 
 __all__ = ["INSIDE", "LONGEST_FOUND", "START", "UNDECIDED", "SentenceModel"]
@@ -50,7 +50,8 @@ _TEMPLATES = f"""{_FORMAT_1_TEMPLATES}
     clause_after&tag&role head-1&since-1&role tail&role&opener tail&tag&tag+1 head-1&tag-1&tag"""
 _SCHEDULE = Schedule(epochs=6, rate=0.06, dropout=0.3)
 _THRESHOLD = -0.25
-_MOST_REMEMBERED, _LONGEST_REMEMBERED = 50_000, 40
+_WIDTH = len(WORD_ATTRIBUTES) + 1
+_ROW = np.dtype((np.void, 4 * _WIDTH))
 _PRIOR = 3.0  # what a stop adds to the score before a treebank has had its say
 
 
@@ -73,12 +74,16 @@ class SentenceModel:
             known, held_out, schedule = self.known.joined_with(known), [self.known] * FOLDS, GENTLE
         folds = text.folds(FOLDS)
         bounds = folds.searchsorted(np.arange(FOLDS + 1)).tolist()
-        is_open = marks_of_layout(text.forms, text.gaps) == UNDECIDED
+        ends = line_ends(text.gaps)
+        is_open = marks_of_layout(text.forms, text.gaps, ends) == UNDECIDED
 
         def train(classifier: Classifier, caseless: bool) -> Classifier:
             parts = zip(pairwise(bounds), held_out, strict=True)
-            words = [_describe(text.forms[a:b], others, caseless) for (a, b), others in parts]
-            items, positions = in_context(np.vstack(words), text.gaps)
+            words = [
+                replace(self, known=others)._recall(text.forms[a:b], caseless)
+                for (a, b), others in parts
+            ]
+            items, positions, _ = in_context(np.vstack(words), text.gaps, len(ends))
             priors = self._priors[items[positions, USUAL]]
             kept = is_open & np.isfinite(priors)
             return classifier.trained(
@@ -95,13 +100,14 @@ class SentenceModel:
         `gaps` has the whitespace after each word, and a paragraph break at the end of each text.
         `given` has START, INSIDE or UNDECIDED.
         """
-        marks = 2 * given + marks_of_layout(forms, gaps)  # only the sign counts
-        gaps, words = without_wraps(forms, gaps), self._recall(forms)
-        scores = self._scores(self.cased, words, gaps)
-        if len(chosen := in_one_case(words, gaps)):
-            words = _describe([forms[word] for word in chosen.tolist()], self.known, True)
-            scores[chosen] = self._scores(self.caseless, words, gaps[chosen])
-        starts = np.where(marks, marks > 0, scores > _THRESHOLD)
+        ends = line_ends(gaps)
+        marks, gaps = marks_of_layout(forms, gaps, ends), without_wraps(forms, gaps, ends)
+        scores, chosen = self._scores(forms, gaps, len(ends), caseless=False)
+        if len(chosen):
+            in_one_case = list(map(forms.__getitem__, chosen.tolist()))
+            scores[chosen], _ = self._scores(in_one_case, gaps[chosen], len(ends), caseless=True)
+        starts = np.empty(len(forms), bool)
+        _decide(scores, given, marks, starts)
         if len(forms) > LONGEST_FOUND:
             _cut_long_stretches(starts, scores, given == UNDECIDED)
         return starts
@@ -117,7 +123,7 @@ class SentenceModel:
     @classmethod
     def from_arrays(cls, arrays: dict[str, Any], name: str) -> "SentenceModel":
         if name in arrays:
-            classifier = Classifier(_FORMAT_1_TEMPLATES, ATTRIBUTES, arrays[name])
+            classifier = Classifier(_FORMAT_1_TEMPLATES, ATTRIBUTES, arrays[name], step=1.0)
             return cls(classifier, classifier, prior=0.0)
         return cls(
             Classifier.from_arrays(arrays, f"{name}.cased", ATTRIBUTES),
@@ -126,9 +132,14 @@ class SentenceModel:
             float(arrays[f"{name}.prior"][0]),
         )
 
-    def _scores(self, classifier: Classifier, words: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-        items, positions = in_context(words, gaps)
-        return classifier.scores(items, positions)[:, 0] + self._priors[items[positions, USUAL]]
+    def _scores(
+        self, forms: Sequence[str], gaps: np.ndarray, lines: int, caseless: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each word's, and the words of paragraphs in one case."""
+        items, positions, in_one_case = in_context(self._recall(forms, caseless), gaps, lines)
+        scores = (self.caseless if caseless else self.cased).scores(items, positions)
+        _add_priors(scores, items, positions, self._priors)
+        return scores.ravel(), in_one_case
 
     @cached_property
     def _priors(self) -> np.ndarray:
@@ -136,32 +147,36 @@ class SentenceModel:
         return np.array([-np.inf, -self.prior - _PRIOR, -self.prior, self.prior])
 
     @cached_property
-    def _recent(self) -> dict[str, bytes]:
-        return {}
+    def _recent(self) -> tuple[Recent[str, bytes], Recent[str, bytes]]:
+        return Recent(), Recent()
 
-    def _recall(self, forms: Sequence[str]) -> np.ndarray:
-        """`_describe`, remembered for each form."""
-        rows: list[Any] = list(map(self._recent.get, forms))
-        if None in rows:
-            new = list({form for form, row in zip(forms, rows, strict=True) if row is None})
-            found = dict(zip(new, map(bytes, _describe(new, self.known, False)), strict=True))
-            rows = list(map(found.get, forms, rows))
-            if len(self._recent) > _MOST_REMEMBERED:
-                self._recent.clear()
-            self._recent.update(
-                item for item in found.items() if len(item[0]) <= _LONGEST_REMEMBERED
-            )
-        return np.frombuffer(bytearray().join(rows), np.uint32).reshape(len(forms), -1)
+    def _recall(self, forms: Sequence[str], caseless: bool) -> np.ndarray:
+        """For each word, WORD_ATTRIBUTES and then the role."""
+        rows = self._recent[caseless].recall(forms, lambda new: _describe(new, self.known, caseless))
+        return np.ndarray((len(forms), _WIDTH), np.uint32, b"".join(rows))
 
 
-def _describe(forms: Sequence[str], known: WordList, caseless: bool) -> np.ndarray:
-    """WORD_ATTRIBUTES, and then the role."""
-    distinct, type_ids = numbered(forms)
-    roles = np.fromiter(map(role_of, distinct), np.uint32, len(distinct))
-    if caseless:
-        roles[roles <= CAPITALS] = CAPITALISED
-    words = describe_words(list(map(fold, distinct)), known, caseless)
-    return np.concatenate([words, roles[:, None]], axis=1)[type_ids]
+def _describe(forms: Sequence[str], known: WordList, caseless: bool) -> list[bytes]:
+    roles = list(map(role_of, forms))
+    words = np.empty((len(forms), _WIDTH), np.uint32)
+    words[:, :-1] = describe_words(list(map(fold, forms)), known, caseless)
+    words[:, -1] = [role if role > CAPITALS else CAPITALISED for role in roles] if caseless else roles
+    return words.view(_ROW).ravel().tolist()
+
+
+@in_place
+def _add_priors(
+    scores: np.ndarray, items: np.ndarray, positions: np.ndarray, priors: np.ndarray
+) -> None:
+    for word in range(len(positions)):
+        scores[word, 0] += priors[items[positions[word], USUAL]]
+
+
+@in_place
+def _decide(scores: np.ndarray, given: np.ndarray, layout: np.ndarray, starts: np.ndarray) -> None:
+    for word in range(len(scores)):
+        mark = given[word] or layout[word]
+        starts[word] = mark == START if mark else scores[word] > _THRESHOLD
 
 
 def _cut_long_stretches(starts: np.ndarray, scores: np.ndarray, is_open: np.ndarray) -> None:

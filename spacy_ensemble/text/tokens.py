@@ -1,5 +1,6 @@
 """Splits text into a treebank's tokens, and finds the words inside its multiword tokens."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,7 +20,7 @@ from spacy_ensemble.text.boundaries import (
     open_listed,
     situations_and_marks,
 )
-from spacy_ensemble.text.character_context import ATTRIBUTES, KnownWords, keep_doubtful
+from spacy_ensemble.text.character_context import ATTRIBUTES, MATCHES, KnownWords, describe_doubtful
 from spacy_ensemble.text.characters import (
     FAMILY,
     WHITESPACE,
@@ -44,6 +45,8 @@ FORMAT_1_TEMPLATES = """
     run_before+0&run_after+0 run_after+0&char-1&char-2&char-3 run_after+0&char-1&char-2
     run_before-1&char-1&kind+0 char+0&run_after+1&kind-1 url+0&kind-1&char+0 url+0&char-1&kind+0
     run_after+0&next+0 run_after+0&previous+0 run_after+0&char-4&char-3&char-2&char-1"""
+# Where it is open, and where a token starts for sure, which may be a CONTRACTION.
+_FORMAT_1_PRIORS = np.array([[0, 0, 0, 0], [-np.inf, 0, -np.inf, 0]], np.float32)
 
 
 @dataclass(slots=True)
@@ -66,7 +69,8 @@ class TokenModel:
     )
     # Sorted. Format 1 did not record them, and says instead whether words may hold spaces.
     open_situations: np.ndarray | bool = field(default_factory=lambda: np.zeros(0, np.int64))
-    priors: np.ndarray = field(default_factory=lambda: np.zeros((0, 3)))  # of their marks
+    # Of their marks.
+    priors: np.ndarray = field(default_factory=lambda: np.zeros((0, 3), np.float32))
     rules: Rules = field(default_factory=Rules)
     known: WordList = field(default_factory=WordList)
     contractions: Contractions = field(default_factory=Contractions)
@@ -85,6 +89,10 @@ class TokenModel:
     def _cut_index(self) -> HashIndex:
         return HashIndex(self.cut_places)
 
+    @cached_property
+    def _reach(self) -> int:
+        return self.classifier.reach(MATCHES)
+
     def split(
         self, text: str, special: SpecialCases | None = None, *, at_spaces: bool = False
     ) -> Tokens:
@@ -102,24 +110,20 @@ class TokenModel:
             marks[bounds[0] : bounds[-1]], marks[bounds] = INSIDE, TOKEN
         if reading.starts is not None:
             marks[1:-1][reading.starts[1:] == reading.starts[:-1]] = INSIDE
-        self._decide(characters, situations, marks)
-        if at_spaces:
-            marks = _with_given_tokens(marks, characters)
-        pieces = np.empty((3, len(characters)), np.int64)
-        starts, ends, kinds = pieces[:, : _cut(characters, marks, pieces)]
-        tokens, kinds = Tokens(starts.tolist(), ends.tolist()), kinds.tolist()
+        pieces = self._pieces(characters, situations, marks, at_spaces)
+        starts, ends, kinds = pieces.tolist()
+        tokens = Tokens(starts, ends)
         if WORD in kinds:
             tokens.continuing = [place for place, kind in enumerate(kinds) if kind == WORD]
-        tokens.special = [(int(starts.searchsorted(bounds[0])), name) for name, bounds in cases]
         found = self._respelled(reading.text, tokens, kinds)
-        for _, bounds in cases:
-            for place in range(*starts.searchsorted([bounds[0], bounds[-1]])):
+        for name, bounds in cases:
+            first = bisect_left(starts, bounds[0])
+            tokens.special.append((first, name))
+            for place in range(first, bisect_left(starts, bounds[-1])):
                 found.pop(place, None)
         if reading.starts is not None and reading.ends is not None:
-            tokens.starts, tokens.ends = (
-                reading.starts[starts].tolist(),
-                reading.ends[ends - 1].tolist(),
-            )
+            tokens.starts = reading.starts[pieces[0]].tolist()
+            tokens.ends = reading.ends[pieces[1] - 1].tolist()
         return _with_contractions(text, tokens, found) if found else tokens
 
     def dump(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
@@ -157,8 +161,9 @@ class TokenModel:
             names = rules.names | ({GROUPED_NUMBER} if settings["joins_spaces"] else set())
             spellings = {fold(text): [words] for text, words in settings["contractions"].items()}
             return cls(
-                Classifier(FORMAT_1_TEMPLATES, ATTRIBUTES, arrays["weights"]),
+                Classifier(FORMAT_1_TEMPLATES, ATTRIBUTES, arrays["weights"], step=1.0),
                 settings["joins_spaces"],
+                _FORMAT_1_PRIORS,
                 rules=Rules(names, rules.abbreviations),
                 contractions=Contractions(spellings),
             )
@@ -173,25 +178,21 @@ class TokenModel:
             arrays.get("cut_places", np.zeros(0, np.int64)),
         )
 
-    def _decide(self, characters: np.ndarray, situations: np.ndarray, marks: np.ndarray) -> None:
-        """`situations` are places among the open ones."""
-        items = self._known_words.describe(characters)
+    def _pieces(
+        self, characters: np.ndarray, situations: np.ndarray, marks: np.ndarray, at_spaces: bool
+    ) -> np.ndarray:
+        """Their starts, ends and marks. `situations` are places among the open ones."""
         if self.is_format_1:
-            is_asked = marks == OPEN
-            if self.contractions.spellings:
-                is_asked |= marks == TOKEN  # or else a CONTRACTION
-            positions = is_asked[:-1].nonzero()[0]
-            scores = self.classifier.scores(items, positions)
-            scores[marks[positions] == TOKEN, INSIDE::WORD] = -np.inf
-        else:
-            positions = (marks == OPEN).nonzero()[0]
-            if len(self.cut_places):
-                positions = positions[
-                    : keep_doubtful(items, self._cut_index.slots, marks, positions)
-                ]
-            scores = self.classifier.scores(items, positions)
-            scores += self.priors.take(situations.take(positions), axis=0)
-        marks[positions] = scores.argmax(axis=1)
+            situations = (marks == TOKEN).astype(np.int64)
+            marks[marks == (TOKEN if self.contractions.spellings else OPEN)] = OPEN
+        size, known, model = len(characters), self._known_words, self.classifier
+        items, positions = np.zeros((size, len(ATTRIBUTES)), np.uint32), np.empty(size, np.int64)
+        lists = known.index.slots, known.tags, self._cut_index.slots, self._reach
+        if count := describe_doubtful(characters, *lists, marks, items, positions):
+            positions = positions[:count]
+            _decide(model.scores(items, positions), positions, situations, self.priors, marks)
+        pieces = np.empty((3, size), np.int64)
+        return pieces[:, : _cut(characters, marks, at_spaces, pieces)]
 
     def _respelled(self, folded: str, tokens: Tokens, kinds: list[int]) -> dict[int, Spelling]:
         spellings = self.contractions.spellings
@@ -202,14 +203,6 @@ class TokenModel:
             marked = [place for place, kind in enumerate(kinds) if kind == CONTRACTION]
             return {p: tuple(spellings[texts[p]][0]) for p in marked if texts[p] in spellings}
         return self.contractions.expand(texts, [kind == WORD for kind in kinds], self.known)
-
-
-def _with_given_tokens(marks: np.ndarray, characters: np.ndarray) -> np.ndarray:
-    follows_space = np.append(True, characters[:, FAMILY] == WHITESPACE)
-    inner = np.where(marks == WORD, WORD, INSIDE)
-    return np.where(follows_space, np.where(marks == CONTRACTION, marks, TOKEN), inner).astype(
-        np.int8
-    )
 
 
 def _with_contractions(text: str, pieces: Tokens, found: dict[int, Spelling]) -> Tokens:
@@ -245,7 +238,23 @@ def _with_contractions(text: str, pieces: Tokens, found: dict[int, Spelling]) ->
 
 
 @in_place
-def _cut(characters: np.ndarray, marks: np.ndarray, pieces: np.ndarray) -> int:
+def _decide(
+    scores: np.ndarray,
+    positions: np.ndarray,
+    situations: np.ndarray,
+    priors: np.ndarray,
+    marks: np.ndarray,
+) -> None:
+    for index in range(len(positions)):
+        at, best = positions[index], np.float32(-np.inf)
+        for mark in range(scores.shape[1]):
+            total = scores[index, mark] + priors[situations[at], mark]
+            if total > best:
+                marks[at], best = mark, total
+
+
+@in_place
+def _cut(characters: np.ndarray, marks: np.ndarray, at_spaces: bool, pieces: np.ndarray) -> int:
     """Fills in the start, end and mark of each piece, and returns how many there are."""
     count, gap = 0, 2
     for index in range(len(characters)):
@@ -253,8 +262,10 @@ def _cut(characters: np.ndarray, marks: np.ndarray, pieces: np.ndarray) -> int:
             gap += 1
             continue
         mark = marks[index]
-        if (mark == INSIDE and gap > 1) or (mark == WORD and gap):
+        if (mark == INSIDE and gap > (not at_spaces)) or (mark == WORD and gap):
             mark = np.int8(TOKEN)
+        elif at_spaces and not gap and mark != WORD:
+            mark = np.int8(INSIDE)
         if mark != INSIDE:
             pieces[0, count], pieces[2, count] = index, mark
             count += 1

@@ -14,6 +14,7 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _ROWS = 2**18
 _STEP = 1 / 32  # weights are multiples of this, so that a byte holds one
 _MOST_EPOCHS = 40
+BLOCK = 256  # positions that are scored together
 
 
 def hash_strings(strings: Sequence[str]) -> np.ndarray:
@@ -53,13 +54,14 @@ class Classifier:
     templates: str
     attributes: Sequence[str]
     weights: np.ndarray  # [rows, classes], with a power of two of rows
+    step: float = _STEP  # what a weight of 1 stands for. Format 1 has floats, and not bytes
 
     @classmethod
     def untrained(cls, templates: str, attributes: Sequence[str], classes: int) -> "Classifier":
-        return cls(" ".join(templates.split()), attributes, np.zeros((1, classes), np.float32))
+        return cls(" ".join(templates.split()), attributes, np.zeros((1, classes), np.int8))
 
     @cached_property
-    def _table(self) -> np.ndarray:
+    def table(self) -> np.ndarray:
         return compile_templates(self.templates, self._read_part)
 
     def _read_part(self, part: str) -> tuple[int, int]:
@@ -67,11 +69,16 @@ class Classifier:
         name, offset = (part[:-2], part[-2:]) if part[-2:-1] in ("+", "-") else (part, "0")
         return self.attributes.index(name), int(offset)
 
+    def reach(self, attributes: Sequence[str]) -> int:
+        """How many items away the templates read any of these."""
+        is_read = np.isin(self.table[..., 0], list(map(self.attributes.index, attributes)))
+        return int(abs(self.table[is_read, 1]).max(initial=0))
+
     def scores(self, items: np.ndarray, positions: np.ndarray) -> np.ndarray:
         """`[positions, classes]`."""
         scores = np.empty((len(positions), self.weights.shape[1]), np.float32)
-        rows = np.empty(len(self._table), np.int64)
-        _score(self.weights, self._table, items, positions, rows, scores)
+        rows = np.empty(BLOCK, np.uint64)
+        score(self.weights, self.step, self.table, items, positions, rows, scores)
         return scores
 
     def trained(
@@ -92,9 +99,13 @@ class Classifier:
         """
         classes = self.weights.shape[1]
         is_binary = classes == 1 and groups is None
-        weights = np.zeros((max(_ROWS, len(self.weights)), classes), np.float32) + self.weights
-        rows = np.empty((len(positions), len(self._table)), np.int32)
-        _find_rows(self._table, items, positions, len(weights), rows)
+        weights = np.zeros((max(_ROWS, len(self.weights)), classes), np.float32)
+        weights += self.weights * np.float32(self.step)
+        rows = np.empty((len(positions), len(self.table)), np.int32)
+        found = np.empty(len(positions), np.uint64)
+        for template in range(len(self.table)):
+            _find_rows(self.table, template, items, positions, len(weights), found)
+            rows[:, template] = found
         bounds = np.arange(len(positions) + 1) if groups is None else groups
         priors = np.zeros((len(positions), classes)) if priors is None else priors
         epochs = max(schedule.epochs, min(_MOST_EPOCHS, schedule.least_updates // len(bounds)))
@@ -102,14 +113,14 @@ class Classifier:
         settings = is_binary, epochs, schedule.rate, schedule.dropout
         squares = np.full_like(weights, schedule.inertia)
         _descend(weights, squares, rows, priors.astype(np.float32), bounds, answers, *settings)
-        return replace(self, weights=_to_bytes(weights) * np.float32(_STEP))
+        return replace(self, weights=_to_bytes(weights), step=_STEP)
 
     def to_arrays(self, name: str) -> dict[str, np.ndarray]:
         templates = np.frombuffer(self.templates.encode(), np.uint8)
         return {
             f"{name}.templates": templates,
             f"{name}.shape": np.array(self.weights.shape),
-            f"{name}.weights": deflate(_to_bytes(self.weights).tobytes()),
+            f"{name}.weights": deflate(_to_bytes(self.weights * np.float32(self.step)).tobytes()),
         }
 
     @classmethod
@@ -117,7 +128,7 @@ class Classifier:
         cls, arrays: dict[str, Any], name: str, attributes: Sequence[str]
     ) -> "Classifier":
         steps = np.frombuffer(zlib.decompress(arrays[f"{name}.weights"]), np.int8)
-        weights = steps.reshape(arrays[f"{name}.shape"]) * np.float32(_STEP)
+        weights = steps.reshape(arrays[f"{name}.shape"]).copy()
         return cls(arrays[f"{name}.templates"].tobytes().decode(), attributes, weights)
 
 
@@ -135,44 +146,52 @@ def mix(key: np.uint64, value: int) -> np.uint64:
     return key ^ (key >> np.uint64(29))
 
 
-@in_place(inline="always")
-def _row(templates: np.ndarray, template: int, items: np.ndarray, position: int, size: int) -> int:
-    key = mix(np.uint64(0), np.uint32(template))
-    for part in range(templates.shape[1]):
-        attribute, item = templates[template, part, 0], position + templates[template, part, 1]
-        if attribute < 0:
-            break
-        key = mix(key, items[item, attribute] if 0 <= item < len(items) else np.uint32(0))
-    return key & np.uint64(size - 1)
-
-
 @in_place
-def _score(
+def score(
     weights: np.ndarray,
+    step: float,
     templates: np.ndarray,
     items: np.ndarray,
     positions: np.ndarray,
     rows: np.ndarray,
     scores: np.ndarray,
 ) -> None:
-    """All of a position's `rows` are found first, so that their cache misses overlap."""
-    for index in range(len(positions)):
+    """`Classifier.scores`, for compiled callers. `rows` is room for a BLOCK.
+
+    With positions in the inner loops, branches are predictable and cache misses overlap.
+    """
+    for first in range(0, len(positions), BLOCK):
+        block, totals = positions[first : first + BLOCK], scores[first : first + BLOCK]
         for template in range(len(templates)):
-            rows[template] = _row(templates, template, items, positions[index], len(weights))
-        for kind in range(weights.shape[1]):
-            total = np.float32(0)
-            for template in range(len(templates)):
-                total += weights[rows[template], kind]
-            scores[index, kind] = total
+            _find_rows(templates, template, items, block, len(weights), rows)
+            for kind in range(weights.shape[1]):
+                for index in range(len(block)):
+                    total = totals[index, kind] if template else np.float32(0)
+                    weight = np.float32(weights[rows[index], kind]) * np.float32(step)
+                    totals[index, kind] = total + weight
 
 
 @in_place
 def _find_rows(
-    templates: np.ndarray, items: np.ndarray, positions: np.ndarray, size: int, rows: np.ndarray
+    templates: np.ndarray,
+    template: int,
+    items: np.ndarray,
+    positions: np.ndarray,
+    size: int,
+    rows: np.ndarray,
 ) -> None:
+    start, count = mix(np.uint64(0), np.uint32(template)), np.uint64(len(items))
     for index in range(len(positions)):
-        for template in range(len(templates)):
-            rows[index, template] = _row(templates, template, items, positions[index], size)
+        rows[index] = start
+    for part in range(templates.shape[1]):
+        attribute, offset = templates[template, part, 0], templates[template, part, 1]
+        if attribute < 0:
+            break
+        for index in range(len(positions)):
+            item = np.uint64(positions[index] + offset)  # before the first, it is huge
+            rows[index] = mix(rows[index], items[item, attribute] if item < count else np.uint32(0))
+    for index in range(len(positions)):
+        rows[index] &= np.uint64(size - 1)
 
 
 @compiled

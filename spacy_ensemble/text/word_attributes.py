@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from spacy_ensemble.compiling import in_place
-from spacy_ensemble.text.characters import CHAR, KIND, LOWER, describe_characters, in_one_case
+from spacy_ensemble.text.characters import CHAR, FAMILY, KIND, LETTER, LOWER, UPPER, describe_characters
 from spacy_ensemble.text.windows import mix
 from spacy_ensemble.text.word_list import TRAITS, WordList
 
@@ -19,18 +19,20 @@ def describe_words(forms: Sequence[str], known: WordList, caseless: bool = False
     items = np.zeros((len(forms), len(WORD_ATTRIBUTES)), np.uint32)
     characters = describe_characters("".join(forms))
     sizes = np.fromiter(map(len, forms), np.int64, len(forms))
-    _spell(in_one_case(characters, LOWER) if caseless else characters, sizes, items)
+    _spell(characters, sizes, caseless, items)
     items[:, len(SPELLING) :] = known.describe(forms)
     return items
 
 
 @in_place
-def _spell(characters: np.ndarray, sizes: np.ndarray, items: np.ndarray) -> None:
+def _spell(characters: np.ndarray, sizes: np.ndarray, caseless: bool, items: np.ndarray) -> None:
     end = 0
     for word in range(len(sizes)):
         start, end = end, end + sizes[word]
         whole = shape = suffix = prefix = np.uint64(0)
         for index in range(start, end):
+            if caseless and characters[index, KIND] == UPPER and characters[index, FAMILY] == LETTER:
+                characters[index, KIND] = LOWER
             letter, kind = characters[index, CHAR], characters[index, KIND]
             whole = mix(whole, letter)
             if index == start or (kind != characters[index - 1, KIND] and index < start + 6):

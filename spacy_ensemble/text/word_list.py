@@ -73,11 +73,23 @@ class WordList:
 
     def describe(self, forms: Sequence[str]) -> np.ndarray:
         """The TRAITS of folded forms. An unknown word gets the tag that its ending suggests."""
-        keys, find = list(map(list_key, forms)), self.rows.get
-        traits = self.traits[[find(key, 0) for key in keys]]
-        unknown = np.flatnonzero(traits[:, 0] == 0).tolist()
-        traits[unknown, 0] = self.traits[[find(_ending(keys[place]), 0) for place in unknown], 0]
-        return traits
+        find, tags, guessed = self.rows.get, self._tags, len(self.traits)
+        rows = [
+            row if tags[row := find(key, 0)] else guessed + find(_ending(key), 0)
+            for key in map(list_key, forms)
+        ]
+        return self._with_guesses.take(rows, axis=0)
+
+    @cached_property
+    def _tags(self) -> list[int]:
+        return self.traits[:, 0].tolist()
+
+    @cached_property
+    def _with_guesses(self) -> np.ndarray:
+        """The traits, and then their tags alone."""
+        guesses = np.zeros_like(self.traits)
+        guesses[:, 0] = self.traits[:, 0]
+        return np.vstack([self.traits, guesses])
 
     def joined_with(self, other: "WordList") -> "WordList":
         """Adds the entries that this list lacks."""
@@ -87,7 +99,7 @@ class WordList:
 
     @cached_property
     def words(self) -> list[str]:
-        known = zip(self.rows, self.traits[:, 0].tolist(), strict=True)
+        known = zip(self.rows, self._tags, strict=True)
         return [entry for entry, tag in known if tag and entry[0] != "\t"]
 
     def to_arrays(self, name: str) -> dict[str, np.ndarray]:
