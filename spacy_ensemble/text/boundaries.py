@@ -6,7 +6,7 @@ mark holds in every situation where the treebank never departs from it; the mode
 
 import numpy as np
 
-from spacy_ensemble.compiling import in_place
+from spacy_ensemble.compiling import deferred, in_place
 from spacy_ensemble.text.characters import (
     CLOSING_BRACKET,
     EMOJI,
@@ -56,7 +56,7 @@ def parts_of(situations: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray
     return before, after, situations & 15 == _SPACED
 
 
-@in_place
+@deferred
 def open_listed(situations: np.ndarray, listed: np.ndarray, marks: np.ndarray) -> None:
     """Marks the situations in a sorted list as OPEN, and replaces each by its place there."""
     latest, low, high = -1, 0, 0
@@ -91,7 +91,7 @@ def open_as_format_1(situations: np.ndarray, joins_spaces: bool, marks: np.ndarr
             marks[index] = OPEN
 
 
-@in_place
+@deferred
 def _examine(characters: np.ndarray, situations: np.ndarray, marks: np.ndarray) -> None:
     letters = 0
     for index in range(len(characters)):

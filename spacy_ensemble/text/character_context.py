@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spacy_ensemble.compiling import in_place
+from spacy_ensemble.compiling import deferred, in_place
 from spacy_ensemble.text.boundaries import INSIDE, OPEN
 from spacy_ensemble.text.characters import (
     CHAR,
@@ -62,7 +62,7 @@ def places_in_words(items: np.ndarray, positions: np.ndarray) -> np.ndarray:
     return (before ^ after) << 32 | after
 
 
-@in_place
+@deferred
 def describe_doubtful(
     characters: np.ndarray,
     slots: np.ndarray,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spacy_ensemble.compiling import in_place
+from spacy_ensemble.compiling import deferred, in_place
 
 UNKNOWN = 0
 NO_SLOTS = 2  # as many as an empty index has
@@ -38,7 +38,7 @@ def _fill_slots(hashes: np.ndarray, slots: np.ndarray) -> None:
         slots[slot, 0], slots[slot, 1] = hashes[row] >> 32, row + 1
 
 
-@in_place
+@deferred
 def _look_up(slots: np.ndarray, hashes: np.ndarray, rows: np.ndarray) -> None:
     for index in range(len(hashes)):
         rows[index] = slots[find_slot(slots, hashes[index]), 1]

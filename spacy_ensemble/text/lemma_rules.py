@@ -1,7 +1,8 @@
 """Lemmas that a word could have, by the edits that lead from the treebank's forms to theirs."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from os.path import commonprefix
@@ -13,6 +14,10 @@ _MANY_ENDINGS = 0.05  # for each lemma
 _MOST_JOINTS = 10
 _LEAST_ADDED = 4  # words that gain letters and lose none are mostly typos
 _ANY = ""  # in place of a part of speech
+
+# These two end in how many words show the edit: with the same part of speech, and in all.
+Found = tuple[str, str, str, str, int, int]  # a lemma, and the parts of its Edit
+_Addition = tuple[str, int, int]
 
 
 class Edit(NamedTuple):
@@ -61,40 +66,52 @@ class EditTables:
             {letter: _commonest(counts, 2) for letter, counts in joints.items()},
         )
 
-    def edits(self, form: str, upos: str) -> Iterator[tuple[str, Edit, int, int]]:
-        """Each possible lemma and its edit, and how many words show it: as `upos`, and in all."""
-        endings, all_endings = self.endings.get(upos, {}), self.endings.get(_ANY, {})
+    def edits(self, form: str, upos: str) -> list[Found]:
+        """The possible lemmas."""
+        found, lemmas, endings = [], self.lemmas, self.endings.get(_ANY, {})
         for front in ["", *filter(form.startswith, self.fronts.get(upos, ()))]:
             for cut in range(len(form), max(len(front), len(form) - _LONGEST_ENDING), -1):
-                stem, ending = form[len(front) : cut], form[cut:]
-                if not self._is_agglutinating and ending and ending not in all_endings:
+                ending = form[cut:]
+                if ending and not (ending in endings or self._is_agglutinating):
                     continue
-                seen, common = endings.get(ending, {}), all_endings.get(ending, {})
-                if ending[:1].isdigit() and not seen:
+                if ending[:1].isdigit() and not self.endings.get(upos, {}).get(ending):
                     break
-                for addition, is_usual in self._additions(upos, ending):
-                    tags = self.lemmas.get(stem + addition)
-                    if is_usual or (tags and (cut > 2 or upos in tags)):
-                        counts = seen.get(addition, 0), common.get(addition, 0)
-                        yield stem + addition, Edit(front, ending, addition), *counts
-
-    def _additions(self, upos: str, ending: str) -> list[tuple[str, bool]]:
-        """What may replace the ending, and whether it is tried even for an unknown lemma."""
-        if found := self._recent.get((upos, ending)):
-            return found
-        seen, common = (self.endings.get(tag, {}).get(ending, {}) for tag in (upos, _ANY))
-        usual = [addition for addition, count in seen.items() if ending or count > _LEAST_ADDED]
-        usual += [""] if not ending or self._is_agglutinating else []
-        others = ["", *self.joints.get(ending[:1], ())]
-        others += _commonest(Counter(common), 2) if common else []
-        found = [(addition, addition in usual) for addition in dict.fromkeys([*usual, *others])]
-        if common:  # so there is a limit
-            self._recent[upos, ending] = found
+                stem, (usual, additions) = form[len(front) : cut], self._additions(upos, ending)
+                for addition, seen, common in usual:
+                    found.append((stem + addition, front, ending, addition, seen, common))
+                for addition, seen, common in additions if self._starts_lemma(stem) else ():
+                    if (tags := lemmas.get(stem + addition)) and (cut > 2 or upos in tags):
+                        found.append((stem + addition, front, ending, addition, seen, common))
         return found
 
+    def _starts_lemma(self, stem: str) -> bool:
+        place = bisect_left(self._in_order, stem)
+        return place < len(self._in_order) and self._in_order[place].startswith(stem)
+
+    def _additions(self, upos: str, ending: str) -> tuple[list[_Addition], list[_Addition]]:
+        """What may replace the ending: for any lemma, and only for a known one."""
+        common = self.endings.get(_ANY, {}).get(ending, {})
+        # Unseen endings differ only in their first letter, so there is a limit.
+        key = (upos, ending, True) if common else (upos, ending[:1], False)
+        if key not in self._recent:
+            seen = self.endings.get(upos, {}).get(ending, {})
+            usual = [addition for addition, count in seen.items() if ending or count > _LEAST_ADDED]
+            usual += [""] if not ending or self._is_agglutinating else []
+            others = ["", *self.joints.get(ending[:1], ()), *_commonest(common, 2)]
+            counted = [
+                (addition, seen.get(addition, 0), common.get(addition, 0))
+                for addition in dict.fromkeys([*usual, *others])
+            ]
+            self._recent[key] = counted[: len(set(usual))], counted[len(set(usual)) :]
+        return self._recent[key]
+
     @cached_property
-    def _recent(self) -> dict[tuple[str, str], list[tuple[str, bool]]]:
+    def _recent(self) -> dict[tuple[str, str, bool], tuple[list[_Addition], list[_Addition]]]:
         return {}
+
+    @cached_property
+    def _in_order(self) -> list[str]:
+        return sorted(self.lemmas)
 
     @cached_property
     def _is_agglutinating(self) -> bool:
@@ -103,5 +120,6 @@ class EditTables:
         return cuts > _MANY_ENDINGS * len(self.lemmas)
 
 
-def _commonest(counts: Counter[str], least: int) -> list[str]:
-    return [text for text, count in counts.most_common(_MOST_JOINTS) if count >= least]
+def _commonest(counts: dict[str, int], least: int) -> list[str]:
+    frequent = [text for text, count in counts.items() if count >= least]
+    return sorted(frequent, key=counts.__getitem__, reverse=True)[:_MOST_JOINTS]

@@ -2,19 +2,20 @@
 
 import json
 import random
+import struct
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
-from itertools import pairwise
+from functools import cached_property, lru_cache
+from itertools import accumulate, chain, compress, pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from spacy_ensemble.text.folding import fold, written_form
 from spacy_ensemble.text.lemma_rules import Edit, EditTables
-from spacy_ensemble.text.windows import Classifier, Schedule, deflate, hash_strings
+from spacy_ensemble.text.windows import Classifier, Schedule, deflate, hash_string
 
 
 class Tag(NamedTuple):
@@ -26,13 +27,13 @@ class Tag(NamedTuple):
 
 Entry = tuple[int, str, int]  # a tag's number, the lemma, and how often they occurred
 Example = tuple[str, Tag, str]  # a form, its tag and its lemma
-Choices = dict[str, list[str]]  # lemmas, each with its attributes
+Choices = dict[str, bytes]  # lemmas, each with the hashes of its attributes
 
 # Of the word, and of a lemma that it could have. `known`: how many forms have that lemma.
 # `listed`: whether this form has it with another tag or case. `seen` and `common`: how many words
 # show the edit, with this part of speech and with any.
 _OF_WORD = "upos xpos feats shape end2 end3 end4".split()
-_OF_LEMMA = "edit cut size case known listed seen common last1 last2 last3 lost1 lost2".split()
+_OF_LEMMA = "edit cut lost1 lost2 last1 last2 last3 size case known listed seen common".split()
 _ATTRIBUTES = (*_OF_WORD, *_OF_LEMMA)
 _TEMPLATES = """
     edit edit&upos edit&xpos edit&feats&upos edit&last1 edit&upos&last2 edit&last3 edit&end4
@@ -51,14 +52,16 @@ _SAME_XPOS, _SAME_TAG, _SAME_MARK = 10, 100, 10  # how much an entry counts, by 
 _ENOUGH_TO_OVERTURN = 20
 _NEARLY_ALWAYS = 0.93
 _NAMES = ("PROPN", "X")  # their case matters
+_ONE, _THREE = struct.Struct("I").pack, struct.Struct("3I").pack
 
 
-def marked_words(forms: Sequence[str], type_ids: np.ndarray, is_start: np.ndarray) -> np.ndarray:
-    """`Tag.is_marked` for each word. `forms` are the distinct ones."""
-    has_capital = np.array([form.istitle() for form in forms])[type_ids]
-    goes_on = np.array([form[-1].isalnum() or form == "," for form in forms])[type_ids]
-    has_capital[1:] &= goes_on[:-1]
-    return has_capital & ~is_start
+def marked_words(forms: Sequence[str], is_start: Sequence[bool]) -> list[bool]:
+    """`Tag.is_marked` for each word."""
+    is_marked = list(map(str.istitle, forms))
+    for word in compress(range(len(forms)), is_marked):
+        before = forms[word - 1]
+        is_marked[word] = not is_start[word] and (before[-1].isalnum() or before == ",")
+    return is_marked
 
 
 @dataclass(frozen=True)
@@ -97,15 +100,16 @@ class LemmaModel:
         return replace(model, edits=EditTables.learn(dict.fromkeys(triples)))._with_classifier()
 
     def lemmatize(self, words: Sequence[tuple[str, Tag]]) -> list[str]:
-        lemmas = [self._look_up(form, tag) for form, tag in words]
+        lemmas = list(starmap(self._look_up, words))
         choices = {}
         for place in [place for place, lemma in enumerate(lemmas) if not lemma]:
             form, tag = words[place]
             form = fold(form)
-            if (*tag[:3], self._shape(form, tag)) in self.uninflected:
+            shape = self._shape(form, tag)
+            if (*tag[:3], shape) in self.uninflected:
                 lemmas[place] = form
             else:
-                choices[place] = self._choices(form, tag)
+                choices[place] = self._choices(form, tag, shape)
         for place, lemma in zip(choices, self._winners(list(choices.values())), strict=True):
             lemmas[place] = written_form(lemma)
         return lemmas
@@ -145,9 +149,9 @@ class LemmaModel:
     def _capitalised(self, form: str) -> str:
         return ("İ" if self._has_dotless_i and form[0] == "i" else form[0].upper()) + form[1:]
 
-    def _entries(self, form: str) -> list[Entry]:
+    def _entries(self, form: str) -> Sequence[Entry]:
         if form in self.words or form not in self._unfolded:
-            return self.words.get(form, [])
+            return self.words.get(form, ())
         return [(tag, fold(lemma), n) for tag, lemma, n in self.words[self._unfolded[form]]]
 
     def _look_up(self, written: str, tag: Tag) -> str:
@@ -156,13 +160,21 @@ class LemmaModel:
         if form != written and form not in self.words and written in self.words:
             form = written
         lemma = self._best(self._entries(form), tag)
-        if lemma or tag.is_marked or tag.upos in _NAMES:
+        if lemma or tag.is_marked or tag.upos in _NAMES or (lowered := self._lower(form)) == form:
             return lemma
-        return self._best(self._entries(self._lower(form)), tag)
+        return self._best(self._entries(lowered), tag)
 
     def _best(self, entries: Sequence[Entry], tag: Tag) -> str:
-        if len(entries) < 2:
-            return entries[0][1] if entries and self.tags[entries[0][0]].upos == tag.upos else ""
+        """Entries with its part of speech vote, if they differ."""
+        first = ""
+        for number, lemma, _ in entries:
+            if lemma != first and self.tags[number].upos == tag.upos:
+                if first:
+                    return self._vote(entries, tag)
+                first = lemma
+        return first
+
+    def _vote(self, entries: Sequence[Entry], tag: Tag) -> str:
         votes: dict[str, float] = {}
         for number, lemma, count in entries:
             other = self.tags[number]
@@ -171,7 +183,7 @@ class LemmaModel:
                     _SAME_TAG if other[:3] == tag[:3] else _SAME_XPOS ** (other.xpos == tag.xpos)
                 )
                 votes[lemma] = votes.get(lemma, 0) + count * _SAME_MARK ** (other[3] == tag[3])
-        return max(votes, key=votes.__getitem__, default="")
+        return max(votes, key=votes.__getitem__)
 
     def _shape(self, form: str, tag: Tag) -> str:
         lowered = self._lower(form)
@@ -188,56 +200,58 @@ class LemmaModel:
         if not groups:
             return []
         items, bounds = _table(groups)
-        scores = self.classifier.scores(items, np.arange(len(items)))[:, 0].tolist()
-        return [
-            list(choices)[max(range(start, end), key=scores.__getitem__) - start]
-            for choices, (start, end) in zip(groups, pairwise(bounds), strict=True)
-        ]
+        scores = self.classifier.scores(items, np.arange(len(items))).ravel().tolist()
+        lemmas = list(chain.from_iterable(groups))
+        return [lemmas[scores.index(max(scores[a:b]), a)] for a, b in pairwise(bounds)]
 
-    def _choices(self, form: str, tag: Tag, hidden: tuple[str, str] | None = None) -> Choices:
+    def _choices(
+        self, form: str, tag: Tag, shape: str, hidden: tuple[str, str] | None = None
+    ) -> Choices:
         """The lemmas that a folded form could have.
 
         In training, the word's true part of speech and lemma are `hidden`, as if it were unknown.
         """
         lowered, upos = self._lower(form), tag.upos
-        title = self._capitalised(lowered)
-        of_word = [*tag[:3], self._shape(form, tag), lowered[-2:], lowered[-3:], lowered[-4:]]
         listed: dict[str, str] = {}
-        for variant in dict.fromkeys([form, lowered, title]):
+        for variant in dict.fromkeys([form, lowered, self._capitalised(lowered)]):
             for number, lemma, count in self._entries(variant):
                 other = self.tags[number].upos
-                if not (hidden and variant == form and other == hidden[0]):
-                    listed.setdefault(lemma, f"{variant == form} {other == upos} {count > 2}")
-        edits = list(self.edits.edits(lowered, upos))
-        edits += [(low, Edit.between(lowered, low), 0, 0) for low in map(self._lower, listed)]
+                if not (lemma in listed or (hidden and variant == form and other == hidden[0])):
+                    listed[lemma] = f"{variant == form} {other == upos} {count > 2}"
+        edits = self.edits.edits(lowered, upos)
+        if listed:
+            reached = {edit[0] for edit in edits}
+            lacking = [low for low in map(self._lower, listed) if low not in reached]
+            edits += [(low, *Edit.between(lowered, low), 0, 0) for low in lacking]
+        of_word = _hashed(*tag[:3], shape) + _of_end(lowered[-4:], 2)
+        may_have_capital = form != lowered or upos in _NAMES
         choices: Choices = {}
-        for low, (front, ending, addition), seen, common in edits:
+        for low, front, ending, addition, seen, common in edits:
             if low in choices:
                 continue
-            counts = self.edits.lemmas.get(low, {})
-            same, total = counts.get(upos, 0), sum(counts.values())
+            same = total = 0
+            if counts := self.edits.lemmas.get(low):
+                same, total = counts.get(upos, 0), sum(counts.values())
             if hidden and hidden[1] == low:
                 is_same = hidden[0] == upos
                 same, total = same - is_same, total - 1
                 seen, common = max(seen - is_same, 0), max(common - 1, 0)
             stem = form[len(front) : len(front) + len(low) - len(addition)]
             cases = {low: "x", stem + addition if len(form) == len(lowered) else low: "="}
-            if form != lowered or upos in _NAMES:
+            if may_have_capital:
                 cases.setdefault(self._capitalised(low), "Xx")
             for lemma in listed:
                 if lemma.lower() == low:
                     cases.setdefault(lemma, "listed")
-            known = _COUNTS[min(same, 10)] + _COUNTS[min(total - same, 2)]
+            known = _COUNTS[min(same, 10)] + _COUNTS[min(total - same, 2)] if total else "00"
+            size, seen, common = len(low), seen.bit_length(), common.bit_length()
+            start = of_word + _of_edit(front, ending, addition) + _of_end(low[-3:], 1)
             for lemma, case in cases.items():
                 if lemma not in choices and not lemma.isspace():
-                    choices[lemma] = [
-                        *of_word,
-                        *(f"{front} {ending} {addition}", str(len(ending)), str(min(len(low), 9))),
-                        *(case, known, listed.get(lemma, ""), str(seen.bit_length())),
-                        *(str(common.bit_length()), low[-1:], low[-2:], low[-3:]),
-                        *(f"{ending[:1]} {addition}", f"{ending[:2]} {addition}"),
-                    ]
-        return choices or {form: [""] * len(_ATTRIBUTES)}
+                    choices[lemma] = start + _hashed(
+                        size if size < 9 else 9, case, known, listed.get(lemma, ""), seen, common
+                    )
+        return choices or {form: bytes(4 * len(_ATTRIBUTES))}
 
     def _with_classifier(self) -> "LemmaModel":
         """Rare words stand in for unknown ones."""
@@ -257,8 +271,9 @@ class LemmaModel:
             given, hidden = tag, (tag.upos, self._lower(lemma))
             if rng.random() < _WRONG_TAGS:
                 given = Tag(*rng.choice(look_alikes[form[-2:], form.islower()])[:3], tag.is_marked)
+            shape = self._shape(form, given)
             stays_known = given.upos != tag.upos and rng.random() < _KNOWN_IF_WRONG
-            choices = self._choices(form, given, None if stays_known else hidden)
+            choices = self._choices(form, given, shape, None if stays_known else hidden)
             tried.append((form, given, choices))
             if lemma in choices and len(choices) > 1:
                 groups.append(choices)
@@ -282,11 +297,23 @@ class LemmaModel:
         )
 
 
-def _table(groups: Iterable[Choices]) -> tuple[np.ndarray, list[int]]:
-    cells: list[str] = []
-    bounds = [0]
-    for choices in groups:
-        bounds.append(bounds[-1] + len(choices))
-        for row in choices.values():
-            cells += row
-    return hash_strings(cells).astype(np.uint32).reshape(-1, len(_ATTRIBUTES)), bounds
+@lru_cache(maxsize=8192)
+def _hashed(*values: str | int) -> bytes:
+    return struct.pack(f"{len(values)}I", *map(hash_string, map(str, values)))
+
+
+@lru_cache(maxsize=8192)
+def _of_end(end: str, least: int) -> bytes:
+    return _THREE(*map(hash_string, (end[-least:], end[-least - 1 :], end)))
+
+
+@lru_cache(maxsize=8192)
+def _of_edit(front: str, ending: str, addition: str) -> bytes:
+    lost = _hashed(len(ending), f"{ending[:1]} {addition}", f"{ending[:2]} {addition}")
+    return _ONE(hash_string(f"{front} {ending} {addition}")) + lost
+
+
+def _table(groups: Sequence[Choices]) -> tuple[np.ndarray, list[int]]:
+    cells = bytearray().join(chain.from_iterable(map(dict.values, groups)))
+    bounds = list(accumulate(map(len, groups), initial=0))
+    return np.ndarray((bounds[-1], len(_ATTRIBUTES)), np.uint32, cells), bounds

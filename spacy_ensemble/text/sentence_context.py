@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import regex
 
-from spacy_ensemble.compiling import in_place
+from spacy_ensemble.compiling import deferred, in_place
 from spacy_ensemble.text.folding import UNSPACED
 from spacy_ensemble.text.layout import LINE, NO_GAP, PARAGRAPH
 from spacy_ensemble.text.word_attributes import WORD_ATTRIBUTES
@@ -86,7 +86,7 @@ def without_wraps(forms: Sequence[str], gaps: np.ndarray, ends: list[int]) -> np
     return gaps
 
 
-@in_place
+@deferred
 def _examine(
     words: np.ndarray, gaps: np.ndarray, items: np.ndarray, positions: np.ndarray, found: np.ndarray
 ) -> int:

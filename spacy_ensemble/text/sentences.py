@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from spacy_ensemble.compiling import in_place
+from spacy_ensemble.compiling import deferred
 from spacy_ensemble.text.folding import fold
 from spacy_ensemble.text.layout import INSIDE, START, UNDECIDED, line_ends, marks_of_layout
 from spacy_ensemble.text.recent import Recent
@@ -147,12 +147,15 @@ class SentenceModel:
         return np.array([-np.inf, -self.prior - _PRIOR, -self.prior, self.prior])
 
     @cached_property
-    def _recent(self) -> tuple[Recent[str, bytes], Recent[str, bytes]]:
+    def _recent(self) -> tuple[Recent[bytes], Recent[bytes]]:
         return Recent(), Recent()
 
     def _recall(self, forms: Sequence[str], caseless: bool) -> np.ndarray:
         """For each word, WORD_ATTRIBUTES and then the role."""
-        rows = self._recent[caseless].recall(forms, lambda new: _describe(new, self.known, caseless))
+        rows = self._recent[caseless].recall(
+            forms,
+            lambda places: _describe([forms[place] for place in places], self.known, caseless),
+        )
         return np.ndarray((len(forms), _WIDTH), np.uint32, b"".join(rows))
 
 
@@ -160,11 +163,13 @@ def _describe(forms: Sequence[str], known: WordList, caseless: bool) -> list[byt
     roles = list(map(role_of, forms))
     words = np.empty((len(forms), _WIDTH), np.uint32)
     words[:, :-1] = describe_words(list(map(fold, forms)), known, caseless)
-    words[:, -1] = [role if role > CAPITALS else CAPITALISED for role in roles] if caseless else roles
-    return words.view(_ROW).ravel().tolist()
+    words[:, -1] = (
+        [role if role > CAPITALS else CAPITALISED for role in roles] if caseless else roles
+    )
+    return cast(list[bytes], words.view(_ROW).ravel().tolist())
 
 
-@in_place
+@deferred
 def _add_priors(
     scores: np.ndarray, items: np.ndarray, positions: np.ndarray, priors: np.ndarray
 ) -> None:
@@ -172,7 +177,7 @@ def _add_priors(
         scores[word, 0] += priors[items[positions[word], USUAL]]
 
 
-@in_place
+@deferred
 def _decide(scores: np.ndarray, given: np.ndarray, layout: np.ndarray, starts: np.ndarray) -> None:
     for word in range(len(scores)):
         mark = given[word] or layout[word]

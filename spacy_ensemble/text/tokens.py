@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from spacy_ensemble.compiling import in_place
+from spacy_ensemble.compiling import deferred
 from spacy_ensemble.text import contractions
 from spacy_ensemble.text.boundaries import (
     CONTRACTION,
@@ -237,7 +237,7 @@ def _with_contractions(text: str, pieces: Tokens, found: dict[int, Spelling]) ->
     )
 
 
-@in_place
+@deferred
 def _decide(
     scores: np.ndarray,
     positions: np.ndarray,
@@ -248,12 +248,12 @@ def _decide(
     for index in range(len(positions)):
         at, best = positions[index], np.float32(-np.inf)
         for mark in range(scores.shape[1]):
-            total = scores[index, mark] + priors[situations[at], mark]
+            total = np.float32(scores[index, mark]) + priors[situations[at], mark]
             if total > best:
                 marks[at], best = mark, total
 
 
-@in_place
+@deferred
 def _cut(characters: np.ndarray, marks: np.ndarray, at_spaces: bool, pieces: np.ndarray) -> int:
     """Fills in the start, end and mark of each piece, and returns how many there are."""
     count, gap = 0, 2

@@ -14,14 +14,16 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _ROWS = 2**18
 _STEP = 1 / 32  # weights are multiples of this, so that a byte holds one
 _MOST_EPOCHS = 40
-BLOCK = 256  # positions that are scored together
+_BLOCK = 256  # positions that are scored together
+
+
+def hash_string(text: str) -> int:
+    return zlib.crc32(text.encode("utf-8", "surrogatepass")) >> 1
 
 
 def hash_strings(strings: Sequence[str]) -> np.ndarray:
-    hashes = {
-        text: (zlib.crc32(text.encode(errors="surrogatepass")) >> 1) * (2**32 + 1)
-        for text in set(strings)
-    }
+    """Each hash fills both halves of 64 bits."""
+    hashes = {text: hash_string(text) * (2**32 + 1) for text in set(strings)}
     return np.fromiter(map(hashes.__getitem__, strings), np.int64, len(strings))
 
 
@@ -77,8 +79,8 @@ class Classifier:
     def scores(self, items: np.ndarray, positions: np.ndarray) -> np.ndarray:
         """`[positions, classes]`."""
         scores = np.empty((len(positions), self.weights.shape[1]), np.float32)
-        rows = np.empty(BLOCK, np.uint64)
-        score(self.weights, self.step, self.table, items, positions, rows, scores)
+        rows = np.empty(_BLOCK, np.uint64)
+        _score(self.weights, self.step, self.table, items, positions, rows, scores)
         return scores
 
     def trained(
@@ -147,7 +149,7 @@ def mix(key: np.uint64, value: int) -> np.uint64:
 
 
 @in_place
-def score(
+def _score(
     weights: np.ndarray,
     step: float,
     templates: np.ndarray,
@@ -156,12 +158,9 @@ def score(
     rows: np.ndarray,
     scores: np.ndarray,
 ) -> None:
-    """`Classifier.scores`, for compiled callers. `rows` is room for a BLOCK.
-
-    With positions in the inner loops, branches are predictable and cache misses overlap.
-    """
-    for first in range(0, len(positions), BLOCK):
-        block, totals = positions[first : first + BLOCK], scores[first : first + BLOCK]
+    """With positions in the inner loops, branches are predictable and cache misses overlap."""
+    for first in range(0, len(positions), _BLOCK):
+        block, totals = positions[first : first + _BLOCK], scores[first : first + _BLOCK]
         for template in range(len(templates)):
             _find_rows(templates, template, items, block, len(weights), rows)
             for kind in range(weights.shape[1]):

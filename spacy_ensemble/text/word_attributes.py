@@ -4,8 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spacy_ensemble.compiling import in_place
-from spacy_ensemble.text.characters import CHAR, FAMILY, KIND, LETTER, LOWER, UPPER, describe_characters
+from spacy_ensemble.compiling import deferred
+from spacy_ensemble.text.characters import (
+    CHAR,
+    FAMILY,
+    KIND,
+    LETTER,
+    LOWER,
+    UPPER,
+    describe_characters,
+)
 from spacy_ensemble.text.windows import mix
 from spacy_ensemble.text.word_list import TRAITS, WordList
 
@@ -24,14 +32,18 @@ def describe_words(forms: Sequence[str], known: WordList, caseless: bool = False
     return items
 
 
-@in_place
+@deferred
 def _spell(characters: np.ndarray, sizes: np.ndarray, caseless: bool, items: np.ndarray) -> None:
     end = 0
     for word in range(len(sizes)):
         start, end = end, end + sizes[word]
         whole = shape = suffix = prefix = np.uint64(0)
         for index in range(start, end):
-            if caseless and characters[index, KIND] == UPPER and characters[index, FAMILY] == LETTER:
+            if (
+                caseless
+                and characters[index, KIND] == UPPER
+                and characters[index, FAMILY] == LETTER
+            ):
                 characters[index, KIND] = LOWER
             letter, kind = characters[index, CHAR], characters[index, KIND]
             whole = mix(whole, letter)

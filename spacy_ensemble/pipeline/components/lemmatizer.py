@@ -2,33 +2,32 @@
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import compress
 from typing import Any
 
-import numpy as np
 from spacy.language import Language
 from spacy.scorer import Scorer
 from spacy.training import Example
 
 from spacy_ensemble.files import PathLike, pack, unpack
-from spacy_ensemble.numbering import numbered
 from spacy_ensemble.pipeline.components.base import Batched, Stored
-from spacy_ensemble.pipeline.docs.attributes import TAG_COLUMNS, TagTable, read_classes
+from spacy_ensemble.pipeline.docs.attributes import TAG_COLUMNS, read_rows, write_column
 from spacy_ensemble.pipeline.docs.conll import sentences_of
 from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.text.lemma_endings import EndingTables
 from spacy_ensemble.text.lemmas import LemmaModel, Tag, marked_words
+from spacy_ensemble.text.recent import Recent
 from spacy_ensemble.text.sentences import START
 from spacy_ensemble.treebank import Column, Sentence
 from spacy_ensemble.treebank.checked import checked
 from spacy_ensemble.treebank.sentence import BLANK, column_of
 
-_MOST_REMEMBERED, _LONGEST_REMEMBERED = 50_000, 40
-
 
 class TreebankLemmatizer(Batched, Stored):
     def __init__(self, name: str) -> None:
         self.name = name
+        self._recent_rows: Recent[tuple[str, ...]] = Recent()
         self._use(LemmaModel())
 
     def initialize(
@@ -41,8 +40,8 @@ class TreebankLemmatizer(Batched, Stored):
         forms, lemmas, *tags = (
             column_of(sentences, column) for column in (Column.FORM, Column.LEMMA, *TAG_COLUMNS)
         )
-        is_start = np.array(column_of(sentences, Column.ID)) == "1"
-        is_marked = marked_words(*numbered(forms), is_start).tolist() if forms else []
+        is_start = [number == "1" for number in column_of(sentences, Column.ID)]
+        is_marked = marked_words(forms, is_start)
         triples = list(zip(forms, map(Tag, *tags, is_marked), lemmas, strict=True))
         has_lemma = [lemma.strip() not in (BLANK, "") for lemma in lemmas]
         flags = (flag for sentence in sentences for flag in checked(sentence, Column.LEMMA))
@@ -52,24 +51,15 @@ class TreebankLemmatizer(Batched, Stored):
     def annotate(self, words: Words) -> None:
         if not len(words):
             return
-        types, type_ids = words.types
-        rows, tag_ids = read_classes(words, TAG_COLUMNS)
-        is_marked = marked_words(types.folded, type_ids, words.starts == START)
-        tags = [
-            Tag(upos, xpos, feats, marked) for upos, xpos, feats in rows for marked in (False, True)
-        ]
-        distinct, classes = numbered((type_ids * len(tags) + 2 * tag_ids + is_marked).tolist())
-        pairs = [(types.forms[key // len(tags)], tags[key % len(tags)]) for key in distinct]
-        lemmas: list[Any] = list(map(self._recent.get, pairs))
-        if new := [place for place, lemma in enumerate(lemmas) if lemma is None]:
-            if len(self._recent) > _MOST_REMEMBERED:
-                self._recent.clear()
-            found = self.lemmas.lemmatize([pairs[place] for place in new])
-            for place, lemma in zip(new, found, strict=True):
-                lemmas[place] = lemma
-                if len(pairs[place][0]) <= _LONGEST_REMEMBERED:
-                    self._recent[pairs[place]] = lemma
-        TagTable(words.docs[0].vocab, [Column.LEMMA], lemmas).write(words, classes)
+        forms, rows = words.forms, read_rows(words, TAG_COLUMNS, self._recent_rows)
+        is_marked = marked_words(words.folded, (words.starts == START).tolist())
+
+        def lemmatize(places: list[int]) -> list[str]:
+            return self.lemmas.lemmatize([(forms[p], _tag(rows[p], is_marked[p])) for p in places])
+
+        # Hashes, since a tuple for each word would set off the garbage collector.
+        keys = list(map(hash, zip(forms, rows, is_marked, strict=True)))
+        write_column(words, Column.LEMMA, self._recent.recall(keys, lemmatize))
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return Scorer.score_token_attr(examples, "lemma")
@@ -85,4 +75,9 @@ class TreebankLemmatizer(Batched, Stored):
 
     def _use(self, lemmas: LemmaModel | EndingTables) -> None:
         self.lemmas = lemmas
-        self._recent: dict[tuple[str, Tag], Any] = {}
+        self._recent: Recent[str] = Recent()
+
+
+@lru_cache(maxsize=4096)
+def _tag(row: tuple[str, str, str], is_marked: bool) -> Tag:
+    return Tag(*row, is_marked)

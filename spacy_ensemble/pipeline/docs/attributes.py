@@ -4,7 +4,7 @@ A token shows one word, and spaCy takes only UD's coarse tags and features. All 
 the token's details; see `Words.details`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -16,12 +16,14 @@ from spacy.vocab import Vocab
 from spacy_ensemble.numbering import numbered
 from spacy_ensemble.pipeline.docs.keys import SHOWN
 from spacy_ensemble.pipeline.docs.words import Words
+from spacy_ensemble.text.recent import Recent
 from spacy_ensemble.treebank import Column, Sentence
 from spacy_ensemble.treebank.sentence import BLANK, column_of
 from spacy_ensemble.treebank.universal import UPOS_TAGS
 
 TAG_COLUMNS = (Column.UPOS, Column.XPOS, Column.FEATS)
 _ATTRIBUTES = {Column.UPOS: POS, Column.XPOS: TAG, Column.FEATS: MORPH, Column.LEMMA: LEMMA}
+_CHECKED = (Column.UPOS, Column.FEATS)  # by spaCy
 _WHITESPACE = {Column.UPOS: "SPACE", Column.XPOS: "_SP", Column.FEATS: BLANK, Column.LEMMA: BLANK}
 _MULTIPLIERS = np.array([1, 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], np.uint64)
 
@@ -45,11 +47,13 @@ class TagTable:
             [*cells, _WHITESPACE[column]] for column, cells in zip(columns, split, strict=False)
         ]
         self._hashes = self._hash(vocab)
-        self._is_foreign = np.zeros(len(self._hashes), bool)
-        for column, cells in zip(columns, self._cells, strict=True):
-            if column in (Column.UPOS, Column.FEATS):
-                self._is_foreign |= [_is_foreign(column, cell) for cell in cells]
-        self._has_foreign = True in self._is_foreign
+        self._foreign = [
+            number
+            for column, cells in zip(columns, self._cells, strict=True)
+            if column in _CHECKED
+            for number, cell in enumerate(cells)
+            if _is_foreign(column, cell)
+        ]
 
     def write(self, words: Words, classes: np.ndarray, with_sentences: bool = False) -> None:
         """Give each word the cells of its class. Writing sentence starts too saves a pass."""
@@ -57,14 +61,14 @@ class TagTable:
             if with_sentences:
                 words.write_sentences()
             return
-        if self._has_foreign:
-            words.open_details(self._is_foreign[classes].nonzero()[0])
+        if self._foreign:
+            words.open_details(np.isin(classes, self._foreign, kind="table").nonzero()[0])
         for column, cells in zip(self._columns, self._cells, strict=True) if words.details else ():
             words.keep_details(column.name, list(map(cells.__getitem__, classes.tolist())))
         for vocab in words.vocabs - {self._vocab}:
             self._hash(vocab)
         of_token = classes if words.is_plain else np.append(classes, -1)[words.shown]
-        attributes, table = self._attributes, self._hashes[of_token]
+        attributes, table = self._attributes, self._hashes.take(of_token, axis=0)
         if with_sentences:
             attributes = [*attributes, SENT_START]
             table = np.concatenate([table, words.token_starts.view(np.uint64)[:, None]], axis=1)
@@ -84,35 +88,27 @@ def write_column(words: Words, column: Column, cells: Sequence[str]) -> None:
         TagTable(words.docs[0].vocab, [column], distinct).write(words, classes)
 
 
-def read_classes(
-    words: Words, columns: Sequence[Column]
-) -> tuple[list[tuple[str, ...]], np.ndarray]:
-    """Rows of cells, `_` where the Doc has no value, and which of them each word has."""
-    hashes = words.read_tokens([_ATTRIBUTES[column] for column in columns])[words.tokens]
-    distinct, classes = numbered((hashes @ _MULTIPLIERS[: len(columns)]).tolist())
-    examples = np.empty(len(distinct), np.int64)
-    examples[classes] = np.arange(len(classes))
-    table = hashes[examples].T.tolist()
-    cells = [
-        _cells(column, words.strings(keys)) for column, keys in zip(columns, table, strict=True)
-    ]
-    rows = list(zip(*cells, strict=True))
-    numbers: dict[tuple[str, ...], int] = {}
+def read_rows(
+    words: Words, columns: Sequence[Column], recent: Recent[tuple[str, ...]]
+) -> list[tuple[str, ...]]:
+    """Each word's cells, `_` where the Doc has no value. `recent` is for these columns alone."""
+    table = words.read_tokens([_ATTRIBUTES[column] for column in columns])
+    table = table if words.is_plain else table[words.tokens]
+
+    def spell_out(places: list[int]) -> Iterator[tuple[str, ...]]:
+        texts = map(words.strings, table.take(places, axis=0).T.tolist())
+        return zip(*map(_cells, columns, texts), strict=True)
+
+    rows = recent.recall(table.dot(_MULTIPLIERS[: len(columns)]).tolist(), spell_out)
     for details, first, count in words.details.values():
-        shown = rows[classes[first]]
+        shown = list(zip(columns, rows[first], strict=True))
         for word in range(count):
-            row = tuple(
-                _cell_of_word(details, column, word, cell)
-                for column, cell in zip(columns, shown, strict=True)
-            )
-            classes[first + word] = numbers.setdefault(row, len(rows) + len(numbers))
-    return [*rows, *numbers], classes
+            rows[first + word] = tuple([_cell_of_word(details, c, word, cell) for c, cell in shown])
+    return rows
 
 
 def read_column(words: Words, column: Column) -> list[str]:
-    """A cell for each word, `_` where the Doc has no value."""
-    rows, classes = read_classes(words, [column])
-    return list(map([cell for (cell,) in rows].__getitem__, classes.tolist()))
+    return [cell for (cell,) in read_rows(words, [column], Recent())]
 
 
 def cells_of_word(token: Token, details: dict, word: int) -> dict[Column, str]:
@@ -156,7 +152,7 @@ def _in_ud_order(feats: str) -> str:
 
 
 def _hash_cells(vocab: Vocab, column: Column, cells: Sequence[str]) -> list[int]:
-    if column in (Column.UPOS, Column.FEATS):
+    if column in _CHECKED:
         cells = [BLANK if _is_foreign(column, cell) else cell for cell in cells]
     if column == Column.FEATS:
         return list(map(vocab.morphology.add, cells))
