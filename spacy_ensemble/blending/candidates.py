@@ -19,7 +19,7 @@ ARC, HEAD, LABEL, CHOSEN = range(4)
 FALLBACK_LABEL = "dep"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Candidates:
     """Word `w` has the candidates `offsets[w]:offsets[w + 1]`, earlier members' first."""
 

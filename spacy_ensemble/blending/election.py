@@ -15,7 +15,7 @@ NO_CANDIDATE = -1
 _TIE_STEP = 1e-5  # of a score; ties go to the earlier member
 
 
-@dataclass(frozen=True)
+@dataclass
 class Outcome:
     tree: Vote  # its probabilities are the winners' shares of the vote
     winners: np.ndarray  # each word's candidate, or NO_CANDIDATE where the tree forced another arc

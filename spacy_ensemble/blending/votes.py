@@ -14,7 +14,7 @@ SOMEWHERE_LEFT = -2
 SOMEWHERE_RIGHT = -3
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Vote:
     """One member's candidates for each word. Column 0 is its choice; `NO_HEAD` pads the rest."""
 
@@ -86,7 +86,7 @@ class Vote:
     @property
     def names_heads(self) -> bool:
         """False for a supertagger's vote."""
-        return not len(self) or bool(self.heads[:, 0].min() >= NO_HEAD)
+        return min(self.heads[:, 0].tolist(), default=0) >= NO_HEAD
 
     @property
     def is_known(self) -> np.ndarray:
@@ -124,7 +124,7 @@ def label_union(votes: Iterable[Vote]) -> tuple[str, ...]:
     return tuple(sorted(set().union(*{vote.label_names for vote in votes})))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Ballot:
     """All members' votes on the same sentences."""
 

@@ -15,12 +15,10 @@ _GAPS = np.arange(-_STEPS[-1], _STEPS[-1] + 1)
 _CLASS_OF_GAP = IMPOSSIBLE + np.sign(_GAPS) * _STEPS.searchsorted(abs(_GAPS), side="right")
 
 
-@by_lengths
 def padded_dependents(inputs: Inputs) -> np.ndarray:
     return inputs.padded_words
 
 
-@by_lengths
 def padded_heads(inputs: Inputs) -> np.ndarray:
     """`[sentence, head]`: the row of each head vector, and 0 beyond a sentence's end."""
     steps = np.arange(inputs.padded_words.shape[1] + 1)

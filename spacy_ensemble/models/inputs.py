@@ -15,7 +15,7 @@ WORDS_PER_BUCKET = 1024  # with padding; small enough for the activations to sta
 _LONGEST_KEPT = 80
 
 
-@dataclass(frozen=True)
+@dataclass
 class Inputs:
     lengths: np.ndarray
     types: WordTypes
@@ -145,7 +145,6 @@ def by_lengths(derive: Callable[[Inputs], np.ndarray]) -> Callable[[Inputs], np.
     return recall
 
 
-@by_lengths
 def padded_places(inputs: Inputs) -> np.ndarray:
     """Where each word lies in a flattened `[sentence, longest]`."""
     return inputs.sentence_of_word * inputs.padded_words.shape[1] + inputs.position_of_word

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ class Bags(NamedTuple):
 
     rows: np.ndarray
     offsets: np.ndarray
-    of_word: np.ndarray | slice = slice(None)  # each word's bag, where words share them
+    of_word: np.ndarray  # each word's bag
 
 
 def dropout(values: torch.Tensor, rate: float) -> torch.Tensor:
@@ -44,29 +45,33 @@ def embed_bags(tables: Sequence[torch.Tensor], bags: Sequence[Bags], bound: floa
         rows, offsets = tensor(bag.rows, table), tensor(bag.offsets[:-1], table)
         sums = functional.embedding_bag(rows, table, offsets, mode="sum")
         sums = functional.layer_norm(sums, sums.shape[1:], eps=_EPSILON).clamp(-bound, bound)
-        is_shared = isinstance(bag.of_word, np.ndarray)
-        parts.append(sums.index_select(0, tensor(bag.of_word, table)) if is_shared else sums)  # type: ignore[arg-type]
+        parts.append(sums.index_select(0, tensor(bag.of_word, table)))
     return torch.cat(parts, dim=1)
 
 
 def embed_bags_in_numba(
     tables: Sequence[np.ndarray], bags: Sequence[Bags], bound: float
 ) -> np.ndarray:
-    parts = []
-    for table, (rows, offsets, of_word) in zip(tables, bags, strict=True):
-        sums = np.zeros((len(offsets) - 1, table.shape[1]), np.float32)
-        _normalised_sums(table, rows, offsets, bound, sums)
-        parts.append(sums if type(of_word) is slice else sums.take(of_word, axis=0))
-    return np.concatenate(parts, axis=1)
+    columns = [0, *accumulate([table.shape[1] for table in tables])]
+    sums = np.zeros((len(bags[0].of_word), columns[-1]), np.float32)
+    for table, bag, column in zip(tables, bags, columns, strict=False):
+        _normalised_sums(table, *bag, bound, sums, column)
+    return sums
 
 
 @in_place(fastmath={"reassoc", "contract", "nsz"})
 def _normalised_sums(
-    table: np.ndarray, rows: np.ndarray, offsets: np.ndarray, bound: float, sums: np.ndarray
+    table: np.ndarray,
+    rows: np.ndarray,
+    offsets: np.ndarray,
+    of_word: np.ndarray,
+    bound: float,
+    sums: np.ndarray,
+    column: int,
 ) -> None:
     width, limit = table.shape[1], np.float32(bound)
-    for bag in range(len(sums)):
-        total = sums[bag]
+    for word in range(len(sums)):
+        bag, total = of_word[word], sums[word, column:]
         for place in range(offsets[bag], offsets[bag + 1]):
             row = table[rows[place]]
             for unit in range(width):

@@ -43,7 +43,7 @@ _TAGGER_WIDTH = 48
 _TRAINING_BUDGET = 1500
 
 
-@dataclass(frozen=True)
+@dataclass
 class Prediction:
     vote: Vote | None
     tags: np.ndarray | None = None  # places in the inventory
@@ -147,7 +147,8 @@ class NeuralNetwork(Network, Exportable):
 
     def needs_torch(self, inputs: Inputs, with_tags: bool) -> bool:
         is_plain = len(inputs.lengths) == 1 and inputs.vectors is None
-        return not (is_plain and self.is_traced(self._score_tags_too if with_tags else self._score))
+        method = self._score_tags_too if with_tags else self._score
+        return not (is_plain and self.is_traced_for_one_sentence(method))
 
     def predict_without_torch(self, inputs: Inputs, with_tags: bool) -> Prediction:
         """For one sentence, merely calling into torch is a sixth of the time."""
@@ -176,13 +177,13 @@ class NeuralNetwork(Network, Exportable):
         return loss if self.tagger is None else loss + self.tagger.loss(states.first, targets.tags)
 
     def predict_bucket(self, words: torch.Tensor, inputs: Inputs, with_tags: bool) -> Prediction:
-        tags = None
+        head, tags = self.head, None
         if with_tags and self.tagger is not None:
             tag_scores, *scores = self.run(self._score_tags_too, inputs, words)
             tags = tag_scores.argmax(axis=1)
-        elif self.head is not None:
+        elif head is not None:
             scores = list(self.run(self._score, inputs, words))
-        vote, supertags = (None, None) if self.head is None else self.head.decode(inputs, *scores)
+        vote, supertags = (None, None) if head is None else head.decode(inputs, *scores)
         return Prediction(vote, tags, supertags)
 
     def _score(self, inputs: Inputs, words: torch.Tensor) -> list[torch.Tensor]:

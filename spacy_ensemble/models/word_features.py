@@ -16,6 +16,8 @@ __all__ = ["UNKNOWN", "Lexicon", "WordTypes", "hash_strings"]
 _LONGEST_NGRAM = 4
 _LONGEST_AFFIX = 8
 _LONGEST_WORD = 40  # of longer words, only the two ends are read
+_MOST_AT_EDGES = 2 * _LONGEST_NGRAM + 2 * _LONGEST_AFFIX + 1  # of a word's n-grams
+_MOST_LETTERS = 2 * _LONGEST_WORD + 2
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _HANGUL_FIRST, _HANGUL_LAST = 0xAC00, 0xD7A3
 
@@ -23,16 +25,15 @@ _HANGUL_FIRST, _HANGUL_LAST = 0xAC00, 0xD7A3
 Features = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
-@dataclass(frozen=True)
+@dataclass
 class WordTypes:
     """The distinct forms of a batch. Their features are worked out once, for all members."""
 
     forms: list[str]
     _features: dict[str, Features] = field(default_factory=dict, compare=False)
 
-    @cached_property
-    def folded(self) -> list[str]:
-        return list(map(fold, self.forms))
+    def __post_init__(self) -> None:
+        self.folded = list(map(fold, self.forms))
 
     @property
     def features(self) -> Features:
@@ -81,18 +82,13 @@ class Lexicon(HashIndex):
 def _features_of(forms: list[str]) -> Features:
     lowered = list(map(str.lower, forms))
     text = code_points("".join(lowered))
-    lengths = np.array(list(map(len, lowered)), np.int64)
+    sizes = np.fromiter(map(len, lowered), np.int64, len(forms))
     cases = np.array([form.isupper() + 2 * form[0].isupper() for form in forms], np.int64)
-    most = 2 * _LONGEST_NGRAM * len(text) + (2 * _LONGEST_NGRAM + 2 * _LONGEST_AFFIX + 1) * len(
-        forms
-    )
-    words, ngrams = np.empty(len(forms), np.uint64), np.empty(most, np.uint64)
-    offsets, letters = (
-        np.zeros(len(forms) + 1, np.int64),
-        np.empty(2 * _LONGEST_WORD + 2, np.uint64),
-    )
-    _hash_features(text, lengths, cases, letters, words, ngrams, offsets)
-    return words.view(np.int64), ngrams[: offsets[-1]].view(np.int64), offsets
+    most = 2 * _LONGEST_NGRAM * len(text) + _MOST_AT_EDGES * len(forms)
+    words, ngrams = np.empty(len(forms), np.int64), np.empty(most, np.int64)
+    offsets, letters = np.zeros(len(forms) + 1, np.int64), np.empty(_MOST_LETTERS, np.uint64)
+    count = _hash_features(text, sizes, cases, letters, words, ngrams, offsets)
+    return words, ngrams[:count], offsets
 
 
 @deferred
@@ -104,13 +100,13 @@ def _hash_features(
     words: np.ndarray,
     ngrams: np.ndarray,
     offsets: np.ndarray,
-) -> None:
-    """Fills in the last three; `letters` is room to work in."""
+) -> int:
+    """Fills in the last three, and counts the n-grams; `letters` is room to work in."""
     start = count = 0
     for word in range(len(lengths)):
         size = _spell(text[start : start + lengths[word]], letters)
         start += lengths[word]
-        ngrams[count] = np.uint64(cases[word] + 1)
+        ngrams[count] = cases[word] + 1
         count += 1
         for first in range(size - 1):
             is_affix = first == 0 or size - first <= _LONGEST_AFFIX
@@ -125,6 +121,7 @@ def _hash_features(
             if first == 0:
                 words[word] = key
         offsets[word + 1] = count
+    return count
 
 
 @in_place

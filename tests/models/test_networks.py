@@ -41,7 +41,11 @@ def test_int8_scores_are_the_same_in_any_batch(network_and_words):
 @pytest.mark.parametrize("bound", [1.5, np.inf])
 def test_compiled_sums_equal_torchs(bound):
     shared = Bags(np.array([3, 3, 0, 8, 1]), np.array([0, 1, 5]), np.array([1, 0, 1]))
-    bags = torch.randn(2, 9, 16), [shared, Bags(np.array([2, 7, 2]), np.arange(4))], bound
+    bags = (
+        torch.randn(2, 9, 16),
+        [shared, Bags(np.array([2, 7, 2]), np.arange(4), np.arange(3))],
+        bound,
+    )
     with torch.inference_mode():
         compiled = embed_bags(*bags)
     assert torch.allclose(compiled, embed_bags(*bags), atol=1e-5)

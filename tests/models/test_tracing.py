@@ -46,7 +46,7 @@ def compared(monkeypatch):
 
     def run_both(module, method, inputs, *values):
         results = run(module, method, inputs, *values)
-        assert method.__name__ in module._traces
+        assert (method.__name__, len(inputs.lengths) == 1) in module._traces
         expected = method(inputs, *map(torch.as_tensor, values))
         for result, wanted in zip(results, expected, strict=True):
             wanted = wanted.numpy()
@@ -65,7 +65,7 @@ def compared(monkeypatch):
 def test_every_traced_graph_agrees_with_torch(compared, head, guided, depth, tolerance):
     network = network_with(head, depth=depth, attention_width=8)
     with torch.inference_mode():
-        for lengths in ([3, 20, 7], [1], [9], [2, 2]):  # traced on the first
+        for lengths in ([3, 20, 7], [1], [9], [2, 2]):  # traced on the first two
             inputs, words = batch(lengths, guided), torch.rand(sum(lengths), 16) * 2 - 1
             network.predict_bucket(words, inputs, with_tags=True)
             network.predict_bucket(words, inputs, with_tags=False)

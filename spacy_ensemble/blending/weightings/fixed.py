@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from copy import deepcopy
 
 import numpy as np
 
@@ -35,6 +36,7 @@ class GivenWeights(Weighting):
     """`weights` is a list in the members' order, or a dict by name, whose zeros need no vote."""
 
     reads_words = False
+    _latest: tuple = None, None
 
     @classmethod
     def from_text(cls, text: str) -> "GivenWeights":
@@ -49,8 +51,11 @@ class GivenWeights(Weighting):
         return cls(weights=dict(zip(names, numbers, strict=True)) if any(names) else numbers)
 
     def score(self, candidates: Candidates) -> np.ndarray:
-        weights = self.shares(candidates.members).values()
-        return weighted_share(candidates, np.fromiter(weights, np.float32))
+        key, latest = (candidates.members, self.state["weights"]), self._latest
+        if latest[0] != key:
+            weights = np.fromiter(self.shares(candidates.members).values(), np.float32)
+            latest = self._latest = deepcopy(key), weights
+        return weighted_share(candidates, latest[1])
 
     def shares(self, members: Sequence[str]) -> dict[str, float]:
         weights = self.state["weights"]

@@ -91,6 +91,7 @@ class Encoder(Exportable):
         self.tables = nn.ParameterList(
             0.1 * torch.randn(lexicon.size, widths[name]) for name, lexicon in self.lexicons.items()
         )
+        self._tables = tuple(self.tables)  # torch is slow to look up parameters
         self.input_width = sum(widths.values())
         self.projection = None
         if "vector_mean" in lexicons:
@@ -163,7 +164,7 @@ class Encoder(Exportable):
         """Each word's vector out of context."""
         parts = []
         if bags := [self._bags(name, inputs) for name in self.lexicons]:
-            parts.append(embed_bags(list(self.tables.parameters(False)), bags, self._bound))
+            parts.append(embed_bags(self._tables, bags, self._bound))
         if self.projection is not None:
             vectors = (inputs.vectors - self.vector_mean) * self.vector_scale  # type: ignore[operator]
             parts.append(self.projection(self._drop(vectors)).clamp(-self._bound, self._bound))
@@ -172,7 +173,7 @@ class Encoder(Exportable):
     def embed_without_torch(self, inputs: Inputs) -> np.ndarray:
         """`embed`, for an encoder in evaluation mode on the CPU that reads no vectors."""
         # Never keep these views: sending the model to another process moves the tables' memory.
-        tables = [table.data.numpy() for table in self.tables.parameters(recurse=False)]
+        tables = [table.data.numpy() for table in self._tables]
         bags = [self._bags(name, inputs) for name in self.lexicons]
         return embed_bags_in_numba(tables, bags, self._bound)
 
@@ -186,7 +187,8 @@ class Encoder(Exportable):
             hashes = inputs.types.features_keeping(self._marks)[0][inputs.type_ids]
         else:
             hashes, rate = hash_strings(inputs.categories[name]), rate / 4
-        return Bags(self._forget(lexicon.rows(hashes), rate), np.arange(len(hashes) + 1))
+        places = np.arange(len(hashes) + 1)
+        return Bags(self._forget(lexicon.rows(hashes), rate), places, places[:-1])
 
     def _forget(self, rows: np.ndarray, rate: float) -> np.ndarray:
         if not self.training:

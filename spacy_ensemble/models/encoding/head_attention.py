@@ -13,7 +13,7 @@ from spacy_ensemble.models.arc_layout import padded_dependents, padded_heads
 from spacy_ensemble.models.arc_scorers import DistanceScorer
 from spacy_ensemble.models.inputs import Inputs, by_lengths, padded_places
 from spacy_ensemble.models.layers import Projection
-from spacy_ensemble.models.onnx.tracing import Derivation, derived
+from spacy_ensemble.models.onnx.tracing import derived, is_one_sentence, padded
 
 
 class HeadAttention(nn.Module):
@@ -30,24 +30,25 @@ class HeadAttention(nn.Module):
     def forward(self, words: torch.Tensor, inputs: Inputs) -> tuple[torch.Tensor, torch.Tensor]:
         """`[word, 2 * width]` within ±1, and the guess as scores `[sentence, word, head]`."""
         width = self.width
-
-        def take(rows: torch.Tensor, places: Derivation) -> torch.Tensor:
-            return functional.embedding(derived(places, inputs, words), rows)
-
         queries, as_head, as_dependent = self.projection(words).split([width, 2 * width, width], 1)
-        queries = take(queries, padded_dependents)
-        keys, as_head = take(torch.cat([self.root, as_head]), padded_heads).split([width] * 2, 2)
-        as_dependent = take(torch.cat([self.silence, as_dependent]), _without_padding)
+        queries = padded(queries, padded_dependents, inputs, width)
+        as_head = padded(torch.cat([self.root, as_head]), padded_heads, inputs, 2 * width)
+        keys, as_head = as_head.split([width] * 2, 2)
+        if not is_one_sentence(words):
+            as_dependent = torch.cat([self.silence, as_dependent])
+        as_dependent = padded(as_dependent, _without_padding, inputs, width)
         scores = torch.bmm(queries, keys.permute(0, 2, 1)) * width**-0.5
         scores = scores + self.distance.score(queries, inputs)
         probs = scores.softmax(dim=2)
         from_head = torch.bmm(probs, as_head).view(-1, width)
         from_dependents = torch.bmm(probs.permute(0, 2, 1), as_dependent).view(-1, width)
-        messages = take(from_head, padded_places), take(from_dependents, _places_among_heads)
+        if not is_one_sentence(words):
+            from_head = functional.embedding(derived(padded_places, inputs, words), from_head)
+        places = derived(_places_among_heads, inputs, words)
+        messages = from_head, functional.embedding(places, from_dependents)
         return torch.cat(messages, dim=1).tanh(), scores
 
 
-@by_lengths
 def _without_padding(inputs: Inputs) -> np.ndarray:
     return padded_heads(inputs)[:, 1:].copy()
 

@@ -30,7 +30,7 @@ from spacy_ensemble.models.arc_scorers import (
 from spacy_ensemble.models.encoding.encoder import Encoder
 from spacy_ensemble.models.inputs import Inputs, Inventory, Targets, tensor, unpad
 from spacy_ensemble.models.layers import Projection
-from spacy_ensemble.models.onnx.tracing import Exportable, derived
+from spacy_ensemble.models.onnx.tracing import Exportable, derived, padded
 
 _SCORERS = {"biaffine": BiaffineScorer, "mlp": MLPScorer}
 _LONGEST_WITH_SIBLINGS = 200  # sibling scores take n³ memory
@@ -69,9 +69,9 @@ class GraphHead(Exportable):
     def score_arcs(self, words: torch.Tensor, inputs: Inputs) -> tuple[torch.Tensor, ...]:
         """`[sentence, word, head]`, then the two kinds of vector that `_score_labels` needs."""
         dependents, heads, *for_labels = self.projection(words).split(self._widths, dim=1)
-        dependents = functional.embedding(derived(padded_dependents, inputs, words), dependents)
-        heads = torch.cat([self.arc_root[0], heads])
-        heads = functional.embedding(derived(padded_heads, inputs, words), heads)
+        width = self.settings.arc_width
+        dependents = padded(dependents, padded_dependents, inputs, width)
+        heads = padded(torch.cat([self.arc_root[0], heads]), padded_heads, inputs, width)
         scores = self.arc_scorer(dependents, heads) + self.distance.score(dependents, inputs)
         if inputs.guide is not None:
             scores = scores + derived(guide_arcs, inputs, words) * (10 * self.guide_bonus)

@@ -12,7 +12,7 @@ import numpy as np
 from torch import nn
 
 from spacy_ensemble.models.inputs import Inputs, by_lengths
-from spacy_ensemble.models.onnx.tracing import Symbol, derived
+from spacy_ensemble.models.onnx.tracing import Symbol, derived, is_one_sentence
 
 _PINS = 2
 _SATURATED = 30.0
@@ -58,34 +58,37 @@ def int8_bilstm(
     node = words.trace.node
     bounds = np.array([[input_bound, -input_bound]], np.float32)
     pins = derived(by_lengths(partial(_pins, bounds)), inputs, words)
-    steps = node("Gather", node("Concat", words, pins, axis=1), derived(_to_steps, inputs, words))
+    steps, lengths = node("Concat", words, pins, axis=1), None
+    if is_one_sentence(words):
+        steps = steps.view(-1, 1, from_input.shape[1])
+    else:
+        steps = node("Gather", steps, derived(_to_steps, inputs, words))
+        lengths = derived(_lengths, inputs, words)
     states = node(
         "DynamicQuantizeLSTM",
-        *(steps, from_input, from_state, bias.reshape(2, -1), derived(_lengths, inputs, words)),
+        *(steps, from_input, from_state, bias.reshape(2, -1), lengths),
         *(None, None, None, input_scale, zero, state_scale, zero),
         domain="com.microsoft",
         direction="bidirectional",
         hidden_size=units,
     )
-    by_word = node("Gather", states.view(-1, units), derived(_from_steps, inputs, words))
-    return by_word.narrow(2, 0, width).view(-1, 2 * width)
+    if not is_one_sentence(words):
+        states = node("Gather", states.view(-1, units), derived(_from_steps, inputs, words))
+    return states.narrow(-1, 0, width).view(-1, 2 * width)
 
 
 def _pins(row: np.ndarray, inputs: Inputs) -> np.ndarray:
     return row.repeat(len(inputs), axis=0)
 
 
-@by_lengths
 def _lengths(inputs: Inputs) -> np.ndarray:
     return inputs.lengths.astype(np.int32)
 
 
-@by_lengths
 def _to_steps(inputs: Inputs) -> np.ndarray:
     return np.ascontiguousarray(inputs.padded_words.T)
 
 
-@by_lengths
 def _from_steps(inputs: Inputs) -> np.ndarray:
     """`[word, direction]`: places among the kernel's `[step, direction, sentence]`."""
     steps = 2 * inputs.position_of_word[:, None] + np.arange(2)

@@ -14,6 +14,7 @@ import onnxruntime
 import torch
 from onnx import GraphProto, helper, numpy_helper
 from torch import nn
+from torch.nn import functional
 
 from spacy_ensemble.models.inputs import Inputs, tensor
 
@@ -34,6 +35,18 @@ def derived(derive: Derivation, inputs: Inputs, beside: Any) -> Any:
     if isinstance(beside, Symbol):
         return beside.trace.derived_input(derive)
     return tensor(derive(inputs), beside)
+
+
+def is_one_sentence(values: Any) -> bool:
+    """One sentence gets a graph of its own, since it needs no padding."""
+    return isinstance(values, Symbol) and values.trace.is_one_sentence
+
+
+def padded(rows: Any, places: Derivation, inputs: Inputs, width: int) -> Any:
+    """`[sentence, place, width]`. The `places` of a lone sentence must be all rows, in order."""
+    if is_one_sentence(rows):
+        return rows.view(1, -1, width)
+    return functional.embedding(derived(places, inputs, rows), rows)
 
 
 def start_session(graph: GraphProto) -> onnxruntime.InferenceSession:
@@ -58,13 +71,13 @@ class Exportable(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self._traces: dict[str, Trace] = {}
+        self._traces: dict[tuple[str, bool], Trace] = {}
 
     def run(self, method: Callable, inputs: Inputs, *values: Any) -> Sequence[np.ndarray]:
         """The tensors that `method(inputs, *values)` returns. `values` are arrays or tensors."""
-        name, is_on = method.__name__, onnx_is_on()
-        if is_on and name in self._traces:
-            return self._traces[name].run(inputs, values)
+        key, is_on = (method.__name__, len(inputs.lengths) == 1), onnx_is_on()
+        if is_on and key in self._traces:
+            return self._traces[key].run(inputs, values)
         weights = next(self.parameters())
         failure = None
         if is_on and self.is_exportable and weights.is_cpu:
@@ -74,7 +87,7 @@ class Exportable(nn.Module):
             except Exception as error:  # torch code can do anything to a `Symbol`
                 failure = error
             else:
-                self._traces[name] = trace
+                self._traces[key] = trace
                 return results
         tensors = (torch.as_tensor(value, device=weights.device) for value in values)
         results = [result.numpy(force=True) for result in method(inputs, *tensors)]
@@ -87,8 +100,8 @@ class Exportable(nn.Module):
             )
         return results
 
-    def is_traced(self, method: Callable) -> bool:
-        return method.__name__ in self._traces and onnx_is_on()
+    def is_traced_for_one_sentence(self, method: Callable) -> bool:
+        return (method.__name__, True) in self._traces and onnx_is_on()
 
     def train(self, mode: bool = True) -> Any:
         self._traces = {}  # they hold copies of the weights
@@ -112,7 +125,7 @@ class Trace:
     """What one call of `method` did, as an ONNX graph that is ready to run."""
 
     def __init__(self, method: Callable, inputs: Inputs, values: Sequence[Any]) -> None:
-        self._sample = inputs
+        self._sample, self.is_one_sentence = inputs, len(inputs.lengths) == 1
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
         self._inputs: list[Any] = []

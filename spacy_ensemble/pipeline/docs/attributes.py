@@ -28,14 +28,6 @@ _WHITESPACE = {Column.UPOS: "SPACE", Column.XPOS: "_SP", Column.FEATS: BLANK, Co
 _MULTIPLIERS = np.array([1, 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], np.uint64)
 
 
-def hash_classes(words: Words, names: Sequence[str], classes: np.ndarray) -> np.ndarray:
-    """The hash of `names[c]` for each class, made known to the Docs' own string stores."""
-    used, hashes = np.bincount(classes).nonzero()[0].tolist(), np.zeros(len(names), np.uint64)
-    for vocab in words.vocabs:
-        hashes[used] = [vocab.strings.add(names[number]) for number in used]
-    return hashes[classes]
-
-
 class TagTable:
     """Classes that each stand for a cell of several columns, joined by tabs."""
 

@@ -1,15 +1,16 @@
 """Trees from arrays into Docs and back. spaCy's heads are offsets, and its root is `ROOT`."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from spacy.attrs import DEP, HEAD
+from spacy.strings import get_string_id
 
 from spacy_ensemble.blending.candidates import FALLBACK_LABEL
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.compiling import deferred
 from spacy_ensemble.numbering import numbered
-from spacy_ensemble.pipeline.docs.attributes import hash_classes
 from spacy_ensemble.pipeline.docs.hidden_arcs import (
     forget_hidden_arcs,
     keep_hidden_arcs,
@@ -35,7 +36,7 @@ def write_tree(words: Words, tree: Vote, with_confidence: bool = True) -> None:
     if not words.is_plain:
         keep_hidden_arcs(words, tree)
         table = np.stack(_for_all_tokens(words, table[:, 0], table[:, 1], len(names) - 3), axis=1)
-    table[:, 1] = hash_classes(words, names, table[:, 1]).view(np.int64)
+    table[:, 1] = _label_hashes(words, names, table[:, 1])
     words.write_tokens([HEAD, DEP], table)
     if not is_safe:
         words.write_sentences()
@@ -92,6 +93,19 @@ def vote_from_tokens(
     return Vote.from_tree(
         local.tolist(), names, (probs[words.tokens] * (local != NO_HEAD)).tolist()
     )
+
+
+def _label_hashes(words: Words, names: tuple[str, ...], labels: np.ndarray) -> np.ndarray:
+    """The names are made known to the Docs' own string stores."""
+    for vocab in words.vocabs:
+        for label in set(labels.tolist()):
+            vocab.strings.add(names[label])
+    return _hashes(names)[labels]
+
+
+@lru_cache(maxsize=64)
+def _hashes(names: tuple[str, ...]) -> np.ndarray:
+    return np.array(list(map(get_string_id, names)), np.uint64).view(np.int64)
 
 
 @deferred

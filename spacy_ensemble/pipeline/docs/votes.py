@@ -17,7 +17,7 @@ def store_vote(words: Words, name: str, vote: Vote) -> None:
     """The first vote after a blend, or after the words changed, opens a new round."""
     table = np.empty((len(vote), 3, vote.heads.shape[1]), np.float32)
     table[:, 0], table[:, 1], table[:, 2] = vote.heads, vote.labels, vote.probs
-    labels = "\t".join(vote.label_names)
+    labels = _joined(vote.label_names)
     for (doc, part), stamp in zip(words.by_doc(), words.stamps(), strict=True):
         if part.stop > part.start:
             current = _round_of(doc, stamp)
@@ -44,7 +44,11 @@ def load_votes(words: Words, names: tuple[str, ...]) -> dict[str, Vote]:
             tables, labels = zip(*[votes[name] for votes in by_doc], strict=True)
         except KeyError:
             raise InputError(f"no vote from {name!r} on this Doc; it must run earlier") from None
-        if len(set(labels)) == 1 and len({table.shape[2] for table in tables}) == 1:
+        if (
+            len(tables) > 1
+            and len(set(labels)) == 1
+            and len({table.shape[2] for table in tables}) == 1
+        ):
             loaded[name] = _as_vote(np.concatenate(tables), labels[0])
         else:
             loaded[name] = Vote.concatenate(list(map(_as_vote, tables, labels)))
@@ -89,6 +93,11 @@ def _votes_by_doc(words: Words) -> list[dict[str, Any]]:
 def _as_vote(table: np.ndarray, labels: str) -> Vote:
     heads, label_ids = table[:, 0].astype(np.int32), table[:, 1].astype(np.int32)
     return Vote(heads, label_ids, table[:, 2].copy(), _label_names(labels))
+
+
+@lru_cache(maxsize=64)
+def _joined(names: tuple[str, ...]) -> str:
+    return "\t".join(names)
 
 
 @lru_cache(maxsize=64)
