@@ -5,7 +5,7 @@ import random
 import struct
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, lru_cache
 from itertools import accumulate, chain, compress, pairwise, starmap
@@ -67,7 +67,8 @@ def marked_words(forms: Sequence[str], is_start: Sequence[bool]) -> list[bool]:
 @dataclass(frozen=True)
 class LemmaModel:
     tags: Sequence[Tag] = ()
-    words: dict[str, list[Entry]] = field(default_factory=dict)  # by written form, commonest first
+    # By written form, commonest first.
+    words: Mapping[str, Sequence[Entry]] = field(default_factory=dict)
     edits: EditTables = field(default_factory=EditTables)
     classifier: Classifier = field(
         default_factory=lambda: Classifier.untrained(_TEMPLATES, _ATTRIBUTES, 1)
@@ -127,7 +128,8 @@ class LemmaModel:
         classifier = Classifier.from_arrays(arrays, "edits", _ATTRIBUTES)
         return cls(
             [Tag(*tag) for tag in tags],
-            words,
+            # The garbage collector ignores tuples of plain values, but would walk all these lists.
+            {form: tuple(map(tuple, entries)) for form, entries in words.items()},
             EditTables(**edits),
             classifier,
             frozenset(map(tuple, uninflected)),

@@ -37,7 +37,7 @@ _IN_CHUNK = regex.compile(
 # A chunk from the first sign that a rule may apply. Most such chunks are a plain word or number
 # before a stop, which only a listed abbreviation claims.
 _FIND_SIGNS = re.compile(r"[.@#:;/-](?:(?<![/-])|(?<=\d.)(?=\d))\S*+").finditer
-_PLAIN = regex.compile(rf"((?:[\p{{L}}&&{_WORD}]{{2,}}+|\d*+)(?:\.++|[:;]))\"?(?!\S| \d)", regex.V1)
+_PLAIN = re.compile(r"((?:[A-Za-zÀ-ÖØ-öø-ɏЀ-ҁ]{2,}+|\d*+)(?:\.++|[:;]))\"?(?!\S| \d)")
 _DOTTED = regex.compile(r"(?:\p{L}\.-?){2,}")
 _GROUPED = re.compile(r"(?<![\w.,:/-])(?<!\d )[1-9]\d{0,2}(?: \d{3})++(?:[.,]\d+)?(?!\w| \d)")
 _TITLES = "Dr. Prof. Mr. Mrs. Ms. St. Jr. Sr.".split()

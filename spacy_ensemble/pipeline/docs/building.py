@@ -19,7 +19,8 @@ def doc_of_tokens(vocab: Vocab, text: str, tokens: Tokens, inside: Sequence[int]
     """
     starts, ends = tokens.starts, tokens.ends
     texts = [text[start:end] for start, end in zip(starts, ends, strict=True)]
-    spaces = [text[end : end + 1] == " " for end in ends]
+    closed = text + "."
+    spaces = [closed[end] == " " for end in ends]
     places: Sequence[int] = range(len(texts))
     if sum(ends) - sum(starts) + sum(spaces) < len(text):
         texts, spaces, places = _with_whitespace(text, tokens, texts, spaces)
