@@ -8,7 +8,7 @@ import numpy as np
 
 from spacy_ensemble.blending.candidates import ARC, CHOSEN, Candidates, LabelValues
 from spacy_ensemble.blending.election import Outcome
-from spacy_ensemble.blending.evidence import SHARED_FEATURES, SURE, evidence
+from spacy_ensemble.blending.evidence import SHARED_FEATURES, SURE, evidence, weigh
 from spacy_ensemble.compiling import deferred
 
 _LABEL_SCALE = 0.5  # shrinks labels' own biases more than the other weights
@@ -59,9 +59,9 @@ class Calibration:
         )
 
     def __call__(self, candidates: Candidates, outcome: Outcome) -> np.ndarray:
-        biases = self._biases.of(candidates, self.label_biases)[outcome.tree.labels[:, 0]]
-        logits = _features(candidates, outcome, self.by_member) @ self.weights + biases + self.bias
-        return 1 / (1 + np.exp(-logits))
+        features = _features(candidates, outcome, self.by_member)
+        labels, biases = outcome.tree.labels[:, 0], self._biases.of(candidates, self.label_biases)
+        return weigh(features, self.weights, self.bias, labels, biases, as_probability=True)
 
     def saw_only_plain_votes(self, members: int) -> bool:
         """They make two of each member's features proportional, and so those features' weights."""

@@ -1,9 +1,11 @@
 """Members' support as numbers that a linear model can weigh."""
 
+import math
+
 import numpy as np
 
 from spacy_ensemble.blending.candidates import ARC, CHOSEN, LABEL, Candidates
-from spacy_ensemble.compiling import in_place
+from spacy_ensemble.compiling import deferred, in_place
 
 SHARED_FEATURES = 9  # four for each member follow
 SURE = 1.0063  # `_soft_log` of 1
@@ -20,6 +22,40 @@ def evidence(candidates: Candidates, rows: np.ndarray | None = None, spare: int 
     features = np.zeros((len(rows), SHARED_FEATURES + 4 * support.shape[1] + spare), np.float32)
     _describe(support, candidates.distances, rows, features)
     return features
+
+
+def weigh(
+    features: np.ndarray,
+    weights: np.ndarray,
+    bias: float,
+    labels: np.ndarray,
+    label_biases: np.ndarray,
+    *,
+    as_probability: bool = False,
+) -> np.ndarray:
+    """A linear model's score for each row. With BLAS it would depend on the other rows."""
+    if len(weights) != features.shape[1]:
+        raise ValueError(f"{len(weights)} weights for {features.shape[1]} features")
+    scores = np.empty(len(features), np.float32)
+    _weigh(features, weights, bias, labels, label_biases, as_probability, scores)
+    return scores
+
+
+@deferred
+def _weigh(
+    features: np.ndarray,
+    weights: np.ndarray,
+    bias: float,
+    labels: np.ndarray,
+    label_biases: np.ndarray,
+    as_probability: bool,
+    scores: np.ndarray,
+) -> None:
+    for row in range(len(scores)):
+        total = bias + label_biases[labels[row]]
+        for column in range(len(weights)):
+            total += np.float64(features[row, column]) * weights[column]
+        scores[row] = 1 / (1 + math.exp(-total)) if as_probability else total
 
 
 @in_place(fastmath=True)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from spacy_ensemble.blending.candidates import Candidates, LabelValues, Truth
-from spacy_ensemble.blending.evidence import evidence
+from spacy_ensemble.blending.evidence import evidence, weigh
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.blending.weightings.base import Weighting, register_weighting
 from spacy_ensemble.compiling import deferred
@@ -62,8 +62,9 @@ class LogLinear(Weighting):
         }
 
     def score(self, candidates: Candidates) -> np.ndarray:
-        logits = evidence(candidates) @ self.state["weights"] + self.state["bias"]
-        logits += self._biases.of(candidates, self.state["label_biases"])[candidates.labels]
+        weights, bias = self.state["weights"], self.state["bias"]
+        biases = self._biases.of(candidates, self.state["label_biases"])
+        logits = weigh(evidence(candidates), weights, bias, candidates.labels, biases)
         if cues := self.cues(candidates):
             known = self.state["cues"]
             logits += [math.fsum(known.get(cue, 0) for cue in named) for named in cues]
