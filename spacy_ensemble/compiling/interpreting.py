@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 from numba.core.dispatcher import Dispatcher
 
-_STEPS = 300_000  # array accesses in a process: about a quarter of a second, or a few sentences
-_STEPS_OF_A_CALL = 500
+# In array accesses, which take about a microsecond each.
+_STEPS = 400_000  # for a process: a few sentences
+_MOST_STEPS, _LEAST_STEPS = 100_000, 500  # of one call
 
 
 class Unfinished(Exception):
@@ -21,6 +22,7 @@ class Unfinished(Exception):
 
 class _Allowance:
     steps = _STEPS
+    floor = 0  # of the running call
 
 
 def may_interpret() -> bool:
@@ -33,7 +35,8 @@ def stop_interpreting() -> None:
 
 
 def interpret(function: Callable, arguments: tuple) -> Any:
-    _Allowance.steps -= _STEPS_OF_A_CALL
+    _Allowance.floor = _Allowance.steps - _MOST_STEPS
+    _Allowance.steps -= _LEAST_STEPS
     changes: list[tuple[np.ndarray, Any, Any]] = []
     try:
         with np.errstate(over="ignore"):  # hashes wrap around
@@ -41,7 +44,6 @@ def interpret(function: Callable, arguments: tuple) -> Any:
     except Exception as error:  # also where Python is stricter, as in dividing by zero
         for array, index, before in reversed(changes):
             array[index] = before
-        stop_interpreting()
         raise Unfinished from error
     return _plain(result)
 
@@ -98,5 +100,5 @@ class _Array:
 
 def _take_step() -> None:
     _Allowance.steps -= 1
-    if _Allowance.steps < 0:
+    if _Allowance.steps < _Allowance.floor:
         raise Unfinished

@@ -85,6 +85,7 @@ class _Kernel(CPUDispatcher):
     def _interpret(self, *arguments: Any) -> Any:
         with suppress(Unfinished):
             return interpret(self.py_func, arguments)
+        self.is_deferred = False
         return self(*arguments)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spacy_ensemble.compiling import deferred
+from spacy_ensemble.compiling import in_place
 from spacy_ensemble.text.characters import (
     CHAR,
     FAMILY,
@@ -32,7 +32,7 @@ def describe_words(forms: Sequence[str], known: WordList, caseless: bool = False
     return items
 
 
-@deferred
+@in_place
 def _spell(characters: np.ndarray, sizes: np.ndarray, caseless: bool, items: np.ndarray) -> None:
     end = 0
     for word in range(len(sizes)):

@@ -1,6 +1,5 @@
 import copy
 import gc
-import math
 
 import numpy as np
 import pytest
@@ -28,6 +27,7 @@ def add_up(values, totals):
 def kernel(monkeypatch):
     """As in a new process with no cache."""
     monkeypatch.setattr(interpreting._Allowance, "steps", 2000)
+    monkeypatch.setattr(interpreting, "_MOST_STEPS", 1000)
     monkeypatch.setattr(KernelCache, "_read", lambda *_: None)
     monkeypatch.setattr(KernelCache, "save_overload", lambda *_: None)
     return deferred(add_up)
@@ -44,7 +44,7 @@ def test_little_work_is_not_compiled_and_repeated_work_is(kernel):
 
 def test_a_call_that_proves_long_is_undone_and_compiled(kernel):
     assert kernel(np.ones(5000, np.uint8), np.zeros(1, np.int64)) == (5000, 5000)
-    assert kernel.signatures
+    assert kernel.signatures and interpreting.may_interpret()
 
 
 def as_bytes(value):
@@ -59,9 +59,7 @@ def test_deferred_kernels_give_the_same_bits_in_python(monkeypatch):
     class Comparing(kernels._Kernel):
         def __call__(self, *arguments):
             copies = copy.deepcopy(arguments)
-            interpreting._Allowance.steps = math.inf
             interpreted = interpreting.interpret(self.py_func, copies)
-            interpreting.stop_interpreting()
             result = super().__call__(*arguments)
             assert as_bytes((interpreted, copies)) == as_bytes((result, arguments)), self
             compared.add(self)
