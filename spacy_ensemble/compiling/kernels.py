@@ -38,7 +38,7 @@ def in_place(function: Callable | None = None, **options: Any) -> Any:
     It counts no references, so it compiles faster, and is cheap to call from a loop. Dividing by
     zero raises no error in it.
     """
-    return compiled(function, _nrt=False, error_model="numpy", **options)
+    return compiled(function, _nrt=False, error_model="numpy", no_rewrites=True, **options)
 
 
 def deferred(function: Callable) -> Any:
