@@ -44,9 +44,10 @@ def in_place(function: Callable | None = None, **options: Any) -> Any:
 def deferred(function: Callable) -> Any:
     """`in_place`, but unless it is cached, the first few sentences of a process run it in Python.
 
-    The results must be the same either way. So it may compare and store 32-bit floats, but keep no
-    sum or product of two of them, and it takes `exp` and `log` from `math`. It adds no two
-    booleans, and an integer that may overflow is an `np.int64` or an `np.uint64`.
+    The results must be the same either way. In Python, floats come from arrays in 64 bits, so
+    arithmetic that is to be in 32 needs an `np.float32(...)`. `exp` and `log` are those of `math`,
+    in 64 bits. An integer that may overflow is an `np.int64` or `np.uint64`, and no two booleans
+    are added.
     """
     kernel = in_place(function)
     kernel.is_deferred = True

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from spacy_ensemble.compiling import compiled, in_place
+from spacy_ensemble.compiling import compiled, deferred, in_place
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _ROWS = 2**18
@@ -148,7 +148,7 @@ def mix(key: np.uint64, value: int) -> np.uint64:
     return key ^ (key >> np.uint64(29))
 
 
-@in_place
+@deferred
 def _score(
     weights: np.ndarray,
     step: float,

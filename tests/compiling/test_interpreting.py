@@ -5,6 +5,9 @@ import numpy as np
 import pytest
 
 import spacy_ensemble
+from spacy_ensemble.blending.blender import Blender
+from spacy_ensemble.blending.evidence import SHARED_FEATURES
+from spacy_ensemble.blending.weightings.loglinear import LogLinear
 from spacy_ensemble.compiling import deferred, interpreting, kernels
 from spacy_ensemble.compiling.cache import KernelCache
 from spacy_ensemble.experiments.warming import exercise
@@ -54,6 +57,7 @@ def as_bytes(value):
 
 
 def test_deferred_kernels_give_the_same_bits_in_python(monkeypatch):
+    monkeypatch.setattr(interpreting, "_MOST_STEPS", 10**9)
     compared = set()
 
     class Comparing(kernels._Kernel):
@@ -68,10 +72,15 @@ def test_deferred_kernels_give_the_same_bits_in_python(monkeypatch):
     nlp = spacy_ensemble.load("en")
     exercise(nlp)
     marked = [x for x in gc.get_objects() if type(x) is kernels._Kernel and x.is_deferred]
+    marked = [one for one in marked if one.py_func is not add_up]
     for one in marked:
         monkeypatch.setattr(one, "__class__", Comparing)
     list(nlp.pipe(TEXTS))
 
+    nlp.add_pipe("pipeline_parser", config={"model": "en"}, before="ensemble_blender")
+    weights = np.linspace(-1, 2, SHARED_FEATURES + 8, dtype=np.float32)
+    weighting = LogLinear(weights=weights, bias=0.1, label_biases={"obj": 0.3})
+    nlp.get_pipe("ensemble_blender").blender = Blender(weighting)
     for text in TEXTS:
         nlp(text)
-    assert len(compared) > 20
+    assert {one.__name__ for one in marked if one not in compared} == set()

@@ -89,7 +89,8 @@ class Encoder(Exportable):
         self.lexicons = {name: Lexicon(lexicons[name]) for name, width in widths.items() if width}
         self._marks = self.lexicons["ngrams"].native_marks if "ngrams" in self.lexicons else ""
         self.tables = nn.ParameterList(
-            0.1 * torch.randn(lexicon.size, widths[name]) for name, lexicon in self.lexicons.items()
+            torch.randn(lexicon.size, widths[name]).mul_(0.1)
+            for name, lexicon in self.lexicons.items()
         )
         self._tables = tuple(self.tables)  # torch is slow to look up parameters
         self.input_width = sum(widths.values())

@@ -11,12 +11,11 @@ from typing import Any
 
 import numpy as np
 import torch
-from onnx import TensorProto, helper, numpy_helper
 from torch import nn
 
 from spacy_ensemble.compiling import compiled
+from spacy_ensemble.models.onnx.graphs import Graph
 from spacy_ensemble.models.onnx.int8 import quantize
-from spacy_ensemble.models.onnx.tracing import start_session
 
 _SMOOTHING = 0.5  # the share of a unit's range that moves into the weights
 _MIDDLE = 128
@@ -56,18 +55,10 @@ class Int8Linear(nn.Module):
 
     @cached_property
     def _session(self) -> Any:
-        constants = [
-            numpy_helper.from_array(self._levels, "weights"),
-            numpy_helper.from_array(np.array(_MIDDLE, np.uint8), "middle"),
-        ]
-        graph = helper.make_graph(
-            [helper.make_node("MatMulInteger", ["levels", "weights", "middle"], ["sums"])],
-            "linear",
-            [helper.make_tensor_value_info("levels", TensorProto.UINT8, None)],
-            [helper.make_empty_tensor_value_info("sums")],
-            constants,
-        )
-        return start_session(graph)
+        graph = Graph()
+        constants = map(graph.constant, (self._levels, np.uint8(_MIDDLE)))
+        sums = graph.node("MatMulInteger", [graph.input(np.uint8), *constants])
+        return graph.start_session([sums])
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in self.__dict__.items() if name != "_session"}
@@ -75,7 +66,7 @@ class Int8Linear(nn.Module):
     def forward(self, states: torch.Tensor) -> torch.Tensor:
         rows = states.flatten(0, -2).contiguous().numpy()
         levels, row_steps = _to_levels(rows, self._mean, self._shrink)
-        (sums,) = self._session.run(None, {"levels": levels})
+        (sums,) = self._session.run(None, {self._session.get_inputs()[0].name: levels})
         result = _from_sums(sums, row_steps, self._steps, self._bias)
         return torch.from_numpy(result).view(*states.shape[:-1], -1)
 

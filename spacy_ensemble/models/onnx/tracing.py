@@ -10,13 +10,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-import onnxruntime
 import torch
-from onnx import GraphProto, helper, numpy_helper
 from torch import nn
 from torch.nn import functional
 
 from spacy_ensemble.models.inputs import Inputs, tensor
+from spacy_ensemble.models.onnx.graphs import Graph
 
 logger = logging.getLogger(__name__)
 
@@ -47,21 +46,6 @@ def padded(rows: Any, places: Derivation, inputs: Inputs, width: int) -> Any:
     if is_one_sentence(rows):
         return rows.view(1, -1, width)
     return functional.embedding(derived(places, inputs, rows), rows)
-
-
-def start_session(graph: GraphProto) -> onnxruntime.InferenceSession:
-    model = helper.make_model(
-        graph,
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
-        ir_version=8,
-    )
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # a thread pool would not survive a fork
-    options.enable_mem_pattern = False  # it would keep a plan for every shape of batch
-    options.log_severity_level = 4  # errors are raised, so they need no log
-    return onnxruntime.InferenceSession(
-        model.SerializeToString(), options, providers=["CPUExecutionProvider"]
-    )
 
 
 class Exportable(nn.Module):
@@ -126,18 +110,13 @@ class Trace:
 
     def __init__(self, method: Callable, inputs: Inputs, values: Sequence[Any]) -> None:
         self._sample, self.is_one_sentence = inputs, len(inputs.lengths) == 1
-        self._nodes: list[Any] = []
-        self._constants: list[Any] = []
-        self._inputs: list[Any] = []
+        self._graph = Graph()
+        self._input_names: list[str] = []
         self._derived: dict[Derivation, Symbol] = {}
         results = method(_Batch(inputs), *(self._input(np.asarray(value)) for value in values))
-        self._input_names = [entry.name for entry in self._inputs]
         self._output_names = [result.name for result in results]
-        outputs = list(map(helper.make_empty_tensor_value_info, self._output_names))
-        self._session = start_session(
-            helper.make_graph(self._nodes, "member", self._inputs, outputs, self._constants)
-        )
-        del self._sample, self._nodes, self._constants
+        self._session = self._graph.start_session(self._output_names)
+        del self._sample, self._graph
 
     def run(self, inputs: Inputs, values: Sequence[Any]) -> Sequence[np.ndarray]:
         arrays = [value if type(value) is np.ndarray else value.numpy() for value in values]
@@ -152,23 +131,18 @@ class Trace:
 
     def node(self, operator: str, *operands: Any, **attributes: Any) -> "Symbol":
         """An operand is a `Symbol`, a constant, or None where ONNX allows a gap."""
-        result = Symbol(self, f"result{len(self._nodes)}")
         names = list(map(self._name, operands))
-        self._nodes.append(helper.make_node(operator, names, [result.name], **attributes))
-        return result
+        return Symbol(self, self._graph.node(operator, names, **attributes))
 
     def _name(self, operand: Any) -> str:
         if operand is None or isinstance(operand, Symbol):
             return "" if operand is None else operand.name
-        array = operand.numpy(force=True) if isinstance(operand, torch.Tensor) else operand
-        name = f"constant{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(np.asarray(array), name))
-        return name
+        is_tensor = isinstance(operand, torch.Tensor)
+        return self._graph.constant(operand.numpy(force=True) if is_tensor else operand)
 
     def _input(self, sample: np.ndarray) -> "Symbol":
-        name, kind = f"input{len(self._inputs)}", helper.np_dtype_to_tensor_dtype(sample.dtype)
-        self._inputs.append(helper.make_tensor_value_info(name, kind, None))
-        return Symbol(self, name)
+        self._input_names.append(self._graph.input(sample.dtype))
+        return Symbol(self, self._input_names[-1])
 
 
 class Symbol:
