@@ -116,14 +116,17 @@ class Inventory:
         return np.array([label == ROOT_LABEL for label in self.labels])
 
 
-def length_buckets(lengths: np.ndarray, budget: int = WORDS_PER_BUCKET) -> Iterator[np.ndarray]:
+def length_buckets(
+    lengths: np.ndarray, budget: int = WORDS_PER_BUCKET, most_padding: float = np.inf
+) -> Iterator[np.ndarray]:
     """Sentence numbers in groups of similar length that fit `budget` words when padded."""
     order = np.argsort(-lengths, kind="stable")
-    start = 0
-    while start < len(order):
-        size = max(1, budget // int(lengths[order[start]]))
-        yield order[start : start + size]
-        start += size
+    while len(order):
+        longest = int(lengths[order[0]])
+        padding = (longest - lengths[order[: max(1, budget // longest)]]).cumsum()
+        size = padding.searchsorted(most_padding, side="right")
+        yield order[:size]
+        order = order[size:]
 
 
 def by_lengths(derive: Callable[[Inputs], np.ndarray]) -> Callable[[Inputs], np.ndarray]:

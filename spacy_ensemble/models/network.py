@@ -41,6 +41,7 @@ _HEADS = {
 }
 _TAGGER_WIDTH = 48
 _TRAINING_BUDGET = 1500
+_MOST_PADDING = 60  # in words: what one more bucket costs
 
 
 @dataclass
@@ -67,7 +68,7 @@ class Network(nn.Module):
         if len(inputs.lengths) == 1:
             return self.predict_bucket(self.embed(inputs), inputs, with_tags)
         parts, places = [], []
-        for part, words, vectors in self._buckets(inputs, WORDS_PER_BUCKET):
+        for part, words, vectors in self._buckets(inputs, WORDS_PER_BUCKET, _MOST_PADDING):
             parts.append(self.predict_bucket(vectors, part, with_tags))
             places.append(words)
         order = np.argsort(np.concatenate(places))
@@ -101,7 +102,7 @@ class Network(nn.Module):
         raise NotImplementedError
 
     def _buckets(
-        self, inputs: Inputs, budget: int
+        self, inputs: Inputs, budget: int, most_padding: float = np.inf
     ) -> Iterator[tuple[Inputs, np.ndarray, torch.Tensor]]:
         rows = np.arange(len(inputs))
         if self.training or inputs.categories or inputs.vectors is not None:
@@ -109,7 +110,7 @@ class Network(nn.Module):
         else:  # a word's vector depends on its form alone
             vectors = self.embed(replace(inputs, type_ids=np.arange(len(inputs.types.forms))))
             rows = inputs.type_ids
-        for part, words in map(inputs.select, length_buckets(inputs.lengths, budget)):
+        for part, words in map(inputs.select, length_buckets(inputs.lengths, budget, most_padding)):
             yield part, words, vectors.index_select(0, tensor(rows[words], vectors))
 
 

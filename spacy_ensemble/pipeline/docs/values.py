@@ -6,6 +6,7 @@ was merged or split inherits nothing.
 """
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 from spacy.tokens import Doc, Token
@@ -15,16 +16,34 @@ from spacy_ensemble.pipeline.docs.keys import EXTENSION
 # With offsets, so that `Doc.from_docs` does not warn.
 VOTES_KEY = (EXTENSION, "member_votes", 0, 0)
 OLD_VOTES_KEY = (EXTENSION, "arcs", 0, 0)
+_SHARED_STARTS = 10_000
+
+
+class _Keys(dict[int, tuple]):
+    """By a token's start. Docs share the keys, since new ones would set off the collector."""
+
+    def __init__(self, name: str) -> None:
+        self._names = name, _length_of(name)
+
+    def __missing__(self, start: int) -> tuple:
+        value, length = self._names
+        keys = (EXTENSION, value, start, None), (EXTENSION, length, start, None)
+        if start < _SHARED_STARTS:
+            self[start] = keys
+        return keys
+
+
+_keys_of = cache(_Keys)
 
 
 def store_values(
     doc: Doc, name: str, starts: Sequence[int], ends: Sequence[int], values: Iterable[Any]
 ) -> None:
     """`starts` and `ends` are the tokens' character offsets."""
-    data, length = doc.user_data, _length_of(name)
+    data, keys = doc.user_data, _keys_of(name)
     for start, end, value in zip(starts, ends, values, strict=True):
-        data[EXTENSION, name, start, None] = value
-        data[EXTENSION, length, start, None] = end - start
+        of_value, of_length = keys[start]
+        data[of_value], data[of_length] = value, end - start
 
 
 def fetch_values(doc: Doc, name: str, starts: Sequence[int], ends: Sequence[int]) -> list[Any]:
