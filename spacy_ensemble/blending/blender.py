@@ -90,14 +90,13 @@ class Blender:
         return replace(vote, probs=probs / probs.sum(axis=1, keepdims=True))
 
     def elect(self, ballot: Ballot) -> tuple[Candidates, Outcome]:
-        if self.members is not None:
+        if self.members is not None and tuple(ballot.votes) != self.members:
             if missing := [member for member in self.members if member not in ballot.votes]:
                 raise InputError(
                     f"the blender was fitted on {', '.join(self.members)}, "
                     f"but got no vote from {', '.join(missing)}"
                 )
-            if tuple(ballot.votes) != self.members:
-                ballot = ballot.among(self.members)
+            ballot = ballot.among(self.members)
         if self.plain:
             ballot = ballot.with_plain(self.plain)
         require_one_scheme(ballot)

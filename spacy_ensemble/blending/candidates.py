@@ -35,12 +35,8 @@ class Candidates:
     @classmethod
     def of(cls, ballot: Ballot) -> "Candidates":
         votes = list(ballot.votes.values())
-        names = votes[0].label_names
-        if any(vote.label_names != names for vote in votes):
-            names = label_union(votes)
-            votes = [vote.relabelled(names) for vote in votes]
-        names = _with_fallbacks(names)
-        heads, labels, probs = _side_by_side(votes)
+        arcs, widths = _side_by_side(votes), np.array([vote.heads.shape[1] for vote in votes])
+        heads, labels, names = arcs.heads, arcs.labels, _with_fallbacks(arcs.label_names)
         offsets, found = np.zeros(len(heads) + 1, np.int64), np.empty((3, heads.size), np.int32)
         count = _find_distinct(heads, labels, offsets, found)
         support = np.zeros((count, len(votes), 4), np.float32)
@@ -49,16 +45,16 @@ class Candidates:
             ballot.lengths,
             heads,
             labels,
-            probs,
-            np.array([vote.heads.shape[1] for vote in votes]),
+            arcs.probs,
+            widths,
             base_label_ids(names),
             offsets,
             found,
             support,
             distances,
         )
-        arcs = found[0, :count], found[1, :count], found[2, :count]
-        return cls(ballot, names, offsets, *arcs, support, distances)
+        distinct = found[0, :count], found[1, :count], found[2, :count]
+        return cls(ballot, names, offsets, *distinct, support, distances)
 
     def __len__(self) -> int:
         return len(self.heads)
@@ -124,12 +120,15 @@ class Truth(Matches):
         return cls.of(gold.heads[:, 0], gold.labels[:, 0], heads, labels, names)
 
 
-def _side_by_side(votes: Sequence[Vote]) -> list[np.ndarray]:
+def _side_by_side(votes: Sequence[Vote]) -> Vote:
+    names = votes[0].label_names
+    if len(votes) == 1:
+        return votes[0]
+    if any(vote.label_names != names for vote in votes):
+        names = label_union(votes)
+        votes = [vote.relabelled(names) for vote in votes]
     tables = zip(*[(vote.heads, vote.labels, vote.probs) for vote in votes], strict=True)
-    return [
-        np.concatenate(parts, axis=1) if parts[1:] else np.ascontiguousarray(parts[0])
-        for parts in tables
-    ]
+    return Vote.from_table([np.concatenate(parts, axis=1) for parts in tables], names)
 
 
 @lru_cache(maxsize=64)

@@ -24,6 +24,10 @@ class Inputs:
     categories: dict[str, list[str]] = field(default_factory=dict)
     guide: np.ndarray | None = None  # another parser's heads
     vectors: torch.Tensor | None = None  # from a transformer, a tok2vec layer or a vector table
+    is_bucket: bool = False  # of a batch
+
+    def __post_init__(self) -> None:
+        self.is_one_sentence = len(self.lengths) == 1 and not self.is_bucket
 
     def __len__(self) -> int:
         return len(self.type_ids)
@@ -66,6 +70,7 @@ class Inputs:
                 for name, tags in self.categories.items()
             },
             None if self.guide is None else self.guide[words],
+            is_bucket=True,
         )
         return part, words
 

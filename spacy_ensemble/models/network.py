@@ -65,7 +65,7 @@ class Network(nn.Module):
         return loss.item()
 
     def predict(self, inputs: Inputs, with_tags: bool) -> Prediction:
-        if len(inputs.lengths) == 1:
+        if inputs.is_one_sentence:
             return self.predict_bucket(self.embed(inputs), inputs, with_tags)
         parts, places = [], []
         for part, words, vectors in self._buckets(inputs, WORDS_PER_BUCKET, _MOST_PADDING):
@@ -147,7 +147,7 @@ class NeuralNetwork(Network, Exportable):
         return super().learn(varied, targets)
 
     def needs_torch(self, inputs: Inputs, with_tags: bool) -> bool:
-        is_plain = len(inputs.lengths) == 1 and inputs.vectors is None
+        is_plain = inputs.is_one_sentence and inputs.vectors is None
         method = self._score_tags_too if with_tags else self._score
         return not (is_plain and self.is_traced_for_one_sentence(method))
 

@@ -46,7 +46,7 @@ def compared(monkeypatch):
 
     def run_both(module, method, inputs, *values):
         results = run(module, method, inputs, *values)
-        assert (method.__name__, len(inputs.lengths) == 1) in module._traces
+        assert (method.__name__, inputs.is_one_sentence) in module._traces
         expected = method(inputs, *map(torch.as_tensor, values))
         for result, wanted in zip(results, expected, strict=True):
             wanted = wanted.numpy()

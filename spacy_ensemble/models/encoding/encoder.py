@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -92,7 +92,7 @@ class Encoder(Exportable):
             torch.randn(lexicon.size, widths[name]).mul_(0.1)
             for name, lexicon in self.lexicons.items()
         )
-        self._tables = tuple(self.tables)  # torch is slow to look up parameters
+        self._copies: list[np.ndarray] | None = None
         self.input_width = sum(widths.values())
         self.projection = None
         if "vector_mean" in lexicons:
@@ -165,7 +165,7 @@ class Encoder(Exportable):
         """Each word's vector out of context."""
         parts = []
         if bags := [self._bags(name, inputs) for name in self.lexicons]:
-            parts.append(embed_bags(self._tables, bags, self._bound))
+            parts.append(embed_bags(list(self.tables), bags, self._bound))
         if self.projection is not None:
             vectors = (inputs.vectors - self.vector_mean) * self.vector_scale  # type: ignore[operator]
             parts.append(self.projection(self._drop(vectors)).clamp(-self._bound, self._bound))
@@ -173,10 +173,17 @@ class Encoder(Exportable):
 
     def embed_without_torch(self, inputs: Inputs) -> np.ndarray:
         """`embed`, for an encoder in evaluation mode on the CPU that reads no vectors."""
-        # Never keep these views: sending the model to another process moves the tables' memory.
-        tables = [table.data.numpy() for table in self._tables]
+        if self._copies is None:  # not views: sending a model to another process moves its memory
+            self._copies = [table.numpy(force=True).copy() for table in self.tables]
         bags = [self._bags(name, inputs) for name in self.lexicons]
-        return embed_bags_in_numba(tables, bags, self._bound)
+        return embed_bags_in_numba(self._copies, bags, self._bound)
+
+    def train(self, mode: bool = True) -> "Encoder":
+        self._copies = None
+        return super().train(mode)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_copies": None}
 
     def _bags(self, name: str, inputs: Inputs) -> Bags:
         lexicon, rate = self.lexicons[name], self._word_dropout

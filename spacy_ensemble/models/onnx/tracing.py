@@ -25,7 +25,7 @@ SWITCH = "SPACY_ENSEMBLE_ONNX"
 
 
 def onnx_is_on() -> bool:
-    """`SPACY_ENSEMBLE_ONNX=0` in the environment runs every network in torch, in float."""
+    """`SPACY_ENSEMBLE_ONNX=0` in the environment keeps networks from being traced."""
     return os.environ.get(SWITCH) != "0"
 
 
@@ -59,12 +59,12 @@ class Exportable(nn.Module):
 
     def run(self, method: Callable, inputs: Inputs, *values: Any) -> Sequence[np.ndarray]:
         """The tensors that `method(inputs, *values)` returns. `values` are arrays or tensors."""
-        key, is_on = (method.__name__, len(inputs.lengths) == 1), onnx_is_on()
-        if is_on and key in self._traces:
+        key = method.__name__, inputs.is_one_sentence
+        if key in self._traces:
             return self._traces[key].run(inputs, values)
         weights = next(self.parameters())
         failure = None
-        if is_on and self.is_exportable and weights.is_cpu:
+        if onnx_is_on() and self.is_exportable and weights.is_cpu:
             try:
                 trace = Trace(method, inputs, values)
                 results = trace.run(inputs, values)
@@ -85,7 +85,7 @@ class Exportable(nn.Module):
         return results
 
     def is_traced_for_one_sentence(self, method: Callable) -> bool:
-        return (method.__name__, True) in self._traces and onnx_is_on()
+        return (method.__name__, True) in self._traces
 
     def train(self, mode: bool = True) -> Any:
         self._traces = {}  # they hold copies of the weights
@@ -109,7 +109,7 @@ class Trace:
     """What one call of `method` did, as an ONNX graph that is ready to run."""
 
     def __init__(self, method: Callable, inputs: Inputs, values: Sequence[Any]) -> None:
-        self._sample, self.is_one_sentence = inputs, len(inputs.lengths) == 1
+        self._sample, self.is_one_sentence = inputs, inputs.is_one_sentence
         self._graph = Graph()
         self._input_names: list[str] = []
         self._derived: dict[Derivation, Symbol] = {}

@@ -17,7 +17,7 @@ from spacy_ensemble.files import PathLike, unpack
 from spacy_ensemble.pipeline.components.base import Batched, Stored
 from spacy_ensemble.pipeline.docs.attributes import read_column
 from spacy_ensemble.pipeline.docs.trees import write_tree
-from spacy_ensemble.pipeline.docs.votes import load_votes, mark_blended, stored_members
+from spacy_ensemble.pipeline.docs.votes import join_votes, load_votes, mark_blended, stored_votes
 from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.pipeline.examples.scoring import attachment_scores
 from spacy_ensemble.treebank import Column
@@ -61,13 +61,14 @@ class EnsembleBlender(Batched, Stored):
         self._blender = blender
 
     def annotate(self, words: Words) -> None:
-        members = stored_members(words)
+        stored = stored_votes(words)
+        members = list(map(tuple, stored))
         if len(set(members)) == 1:
-            self._blend(words, members[0])
+            self._blend(words, join_votes(stored, members[0]))
             return
         by_members = sorted(zip(members, words.docs, strict=True), key=lambda pair: pair[0])
-        for names, group in groupby(by_members, key=lambda pair: pair[0]):
-            self._blend(Words([doc for _, doc in group]), names)
+        for _, group in groupby(by_members, key=lambda pair: pair[0]):
+            self.annotate(Words([doc for _, doc in group]))
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, float]:
         return attachment_scores(examples, self.name, from_vote=False)
@@ -89,15 +90,15 @@ class EnsembleBlender(Batched, Stored):
         else:
             self._blender = Blender.choose(blender=saved, **changed)
 
-    def _blend(self, words: Words, members: tuple[str, ...]) -> None:
+    def _blend(self, words: Words, votes: dict[str, Vote]) -> None:
         if not len(words):
             write_tree(words, Vote.from_tree([], []))
             return
         blender = self.blender
-        ballot = read_ballot(words, members, blender.weighting.reads_words)
-        if not any(vote.names_heads for vote in ballot.votes.values()):
+        ballot = _ballot(words, votes, blender.weighting.reads_words)
+        if not any(vote.names_heads for vote in votes.values()):
             raise InputError(_NO_MEMBERS.format(name=self.name))
-        if unknown := blender.members and set(members) - {*blender.members, *blender.offered}:
+        if unknown := blender.members and votes.keys() - {*blender.members, *blender.offered}:
             warnings.warn(
                 f"{self.name} was not fitted on {sorted(unknown)}, and ignores their votes",
                 stacklevel=2,
@@ -117,8 +118,11 @@ def _config_beside(file: PathLike) -> dict[str, Any] | None:
     return load_config(config, interpolate=True)["components"].get(folder.name)
 
 
-def read_ballot(words: Words, members: tuple[str, ...], with_words: bool = True) -> Ballot:
-    votes = load_votes(words, members)
+def read_ballot(words: Words, members: tuple[str, ...]) -> Ballot:
+    return _ballot(words, load_votes(words, members), with_words=True)
+
+
+def _ballot(words: Words, votes: dict[str, Vote], with_words: bool) -> Ballot:
     if not with_words:
         return Ballot(words.lengths, votes)
     tags = read_column(words, Column.UPOS)

@@ -28,30 +28,28 @@ class Details(NamedTuple):
     size: int
 
 
-class Entries:
-    """The entries of a batch, as they are now."""
+def find_entries(docs: Sequence[Doc]) -> dict[str, list[tuple[int, tuple]]]:
+    """By name: the number of each entry's Doc, and its key."""
+    found: dict[str, list[tuple[int, tuple]]] = {}
+    for number, doc in enumerate(docs):
+        for key in doc.user_data:
+            if type(key) is tuple and len(key) == 4 and key[3] and key[1] in _NAMES:
+                found.setdefault(key[1], []).append((number, key))
+    return found
 
-    def __init__(self, docs: Sequence[Doc], table: np.ndarray) -> None:
-        """`table` has the tokens, as in `word_layout`."""
-        self._docs, self._table = docs, table
-        self._keys: dict[str, list[tuple[int, tuple]]] = {}
-        for number, doc in enumerate(docs):
-            for key in doc.user_data:
-                if type(key) is tuple and len(key) == 4 and key[3] and key[1] in _NAMES:
-                    self._keys.setdefault(key[1], []).append((number, key))
 
-    def by_token(self, name: str) -> dict[int, Any]:
-        """By the token's number in the batch. Entries of former tokens are left out."""
-        if name not in self._keys or not len(self._table):
-            return {}
-        docs, keys, table = self._docs, self._keys[name], self._table.view(np.int64)
-        numbers, starts, ends = np.array([(number, key[2], key[3]) for number, key in keys]).T
-        places = (np.arange(len(docs)) << 32).repeat(list(map(len, docs))) + table[:, OFFSET]
-        wanted = (numbers << 32) + starts
-        tokens = np.minimum(places.searchsorted(wanted), len(places) - 1)
-        fits = (places[tokens] == wanted) & (table[tokens, SIZE] == ends - starts)
-        found = compress(zip(keys, tokens.tolist(), strict=True), fits.tolist())
-        return {token: docs[number].user_data[key] for (number, key), token in found}
+def by_token(keys: list[tuple[int, tuple]], docs: Sequence[Doc], table: np.ndarray) -> dict:
+    """The entries' values by their row in a `word_layout` table. Former tokens' are left out."""
+    if not (keys and len(table)):
+        return {}
+    table = table.view(np.int64)
+    numbers, starts, ends = np.array([(number, key[2], key[3]) for number, key in keys]).T
+    places = (np.arange(len(docs)) << 32).repeat(list(map(len, docs))) + table[:, OFFSET]
+    wanted = (numbers << 32) + starts
+    tokens = np.minimum(places.searchsorted(wanted), len(places) - 1)
+    fits = (places[tokens] == wanted) & (table[tokens, SIZE] == ends - starts)
+    found = compress(zip(keys, tokens.tolist(), strict=True), fits.tolist())
+    return {token: docs[number].user_data[key] for (number, key), token in found}
 
 
 def details_at(doc: Doc, start: int, end: int, size: int) -> dict[str, Any]:

@@ -1,6 +1,9 @@
 """Keeps members' votes in a Doc's user data, as plain values that survive serialisation."""
 
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import starmap
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -11,6 +14,8 @@ from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import FORMAT_VERSION, require_known_format
 from spacy_ensemble.pipeline.docs.values import OLD_VOTES_KEY, VOTES_KEY
 from spacy_ensemble.pipeline.docs.words import Words
+
+Stored = dict[str, tuple[np.ndarray, str]]  # a Doc's votes by member: a table, and its labels
 
 
 def store_vote(words: Words, name: str, vote: Vote) -> None:
@@ -29,30 +34,31 @@ def store_vote(words: Words, name: str, vote: Vote) -> None:
 
 def stored_members(words: Words) -> list[tuple[str, ...]]:
     """For each Doc, the members whose votes fit its present words and sentences."""
-    return [tuple(votes) for votes in _votes_by_doc(words)]
+    return list(map(tuple, stored_votes(words)))
+
+
+def stored_votes(words: Words) -> list[Stored]:
+    """For each Doc, the votes that fit its present words and sentences."""
+    rounds = map(_round_of, words.docs, words.stamps())
+    return [{} if current is None else current["votes"] for current in rounds]
 
 
 def load_votes(words: Words, names: tuple[str, ...]) -> dict[str, Vote]:
-    by_doc = [
-        votes
-        for votes, (_, part) in zip(_votes_by_doc(words), words.by_doc(), strict=True)
-        if part.stop > part.start
-    ]
-    loaded = {}
+    by_doc = zip(stored_votes(words), words.by_doc(), strict=True)
+    return join_votes([votes for votes, (_, part) in by_doc if part.stop > part.start], names)
+
+
+def join_votes(by_doc: Sequence[Stored], names: tuple[str, ...]) -> dict[str, Vote]:
+    joined = {}
     for name in names:
         try:
-            tables, labels = zip(*[votes[name] for votes in by_doc], strict=True)
+            entries = list(map(itemgetter(name), by_doc))
         except KeyError:
             raise InputError(f"no vote from {name!r} on this Doc; it must run earlier") from None
-        if (
-            len(tables) > 1
-            and len(set(labels)) == 1
-            and len({table.shape[2] for table in tables}) == 1
-        ):
-            loaded[name] = _as_vote(np.concatenate(tables), labels[0])
-        else:
-            loaded[name] = Vote.concatenate(list(map(_as_vote, tables, labels)))
-    return loaded
+        if entries[1:] and len({(table.shape[2], labels) for table, labels in entries}) == 1:
+            entries = [(np.concatenate([table for table, _ in entries]), entries[0][1])]
+        joined[name] = Vote.concatenate(list(starmap(_as_vote, entries)))
+    return joined
 
 
 def stored_entries(doc: Doc) -> list[Any]:
@@ -83,11 +89,6 @@ def _round_of(doc: Doc, stamp: int) -> dict[str, Any] | None:
         return None
     require_known_format(current["format"], "the Doc's votes")
     return current if current["stamp"] == stamp else None
-
-
-def _votes_by_doc(words: Words) -> list[dict[str, Any]]:
-    rounds = map(_round_of, words.docs, words.stamps())
-    return [{} if current is None else current["votes"] for current in rounds]
 
 
 def _as_vote(table: np.ndarray, labels: str) -> Vote:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import wraps
 from itertools import accumulate, pairwise
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,7 +16,7 @@ from spacy_ensemble.errors import InputError
 from spacy_ensemble.models.word_features import WordTypes
 from spacy_ensemble.numbering import numbered
 from spacy_ensemble.pipeline.docs import word_layout as layouts
-from spacy_ensemble.pipeline.docs.entries import Details, Entries, details_at
+from spacy_ensemble.pipeline.docs.entries import Details, by_token, details_at, find_entries
 from spacy_ensemble.pipeline.docs.keys import CONTINUES_TOKEN, FUSED_WORDS, SHOWN, UD_FORMS
 from spacy_ensemble.pipeline.docs.values import fetch_values, store_values
 from spacy_ensemble.text.layout import PARAGRAPH, START, gap_of
@@ -45,13 +46,14 @@ class Words:
 
     def __init__(self, docs: Sequence[Doc]) -> None:
         self.docs = docs
-        self.vocabs: set[Vocab] = {doc.vocab for doc in docs}
+        self.vocabs: set[Vocab] = set(map(attrgetter("vocab"), docs))
         table, self._bounds = self.read_tokens(layouts.ATTRIBUTES), [0, *accumulate(map(len, docs))]
-        self._entries = Entries(docs, table)
-        self._ud_forms = self._entries.by_token(UD_FORMS)
+        self._entries = entries = find_entries(docs)
+        self._ud_forms = by_token(entries[UD_FORMS], docs, table) if UD_FORMS in entries else {}
         self._use(layouts.layout_of(table, self._bounds, self._ud_forms))
         self.details: dict[int, Details] = {}  # by token
-        self._open({*self._entries.by_token(FUSED_WORDS), *self._ud_forms})
+        if self._ud_forms or FUSED_WORDS in entries:
+            self._open({*by_token(entries.get(FUSED_WORDS, []), docs, table), *self._ud_forms})
 
     def _use(self, layout: layouts.WordLayout) -> None:
         self._layout, self._table = layout, layout.table
@@ -129,8 +131,8 @@ class Words:
     @property
     def continues_token(self) -> np.ndarray:
         """Whether each word is in the same multiword token as the one before it."""
-        is_marked = np.zeros(len(self._table), bool)
-        is_marked[list(self._entries.by_token(CONTINUES_TOKEN))] = True
+        is_marked, marks = np.zeros(len(self._table), bool), self._entries.get(CONTINUES_TOKEN, [])
+        is_marked[list(by_token(marks, self.docs, self._table))] = True
         continues = is_marked[self.tokens]
         continues[1:] &= ~self.spaces[:-1]
         continues[1:] |= self.tokens[1:] == self.tokens[:-1]
@@ -163,10 +165,10 @@ class Words:
         """The strings with these hashes, from the Docs' string stores or from `known`."""
         if not keys:
             return []
-        strings, *others = (vocab.strings for vocab in self.vocabs)
-        found = known or {}
+        vocab, *others = self.vocabs
+        strings, found = vocab.strings, known or {}
         for other in others:
-            found = found | {key: other[key] for key in keys if key in other}
+            found = found | {key: other.strings[key] for key in keys if key in other.strings}
         return [found.get(key) or strings[key] for key in keys]
 
     def read_tokens(self, attributes: list[int]) -> np.ndarray:
