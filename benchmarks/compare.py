@@ -180,6 +180,7 @@ def main():
             measure_commands(system, files["test"], test, others[system.name])
         if system.name in ("ensemble", "fast"):
             os.environ[SWITCH] = "0"
+            system.load()
             others[system.name]["las_in_torch"] = las_of(
                 system, test, [system.parse(system.prepare(test))]
             )

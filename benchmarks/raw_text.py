@@ -2,7 +2,7 @@
 
     python benchmarks/raw_text.py score MODEL GOLD.conllu [--variants]
     python benchmarks/raw_text.py words TRAIN.conllu GOLD.conllu [--trees N]
-    python benchmarks/raw_text.py speed GOLD.conllu PYTHON:MODEL PYTHON:MODEL...
+    python benchmarks/raw_text.py speed GOLD.conllu PYTHON:MODEL PYTHON:MODEL... [--given-words]
 
 Scores are the official scorer's, with paragraphs as the treebank marks them.
 """
@@ -26,15 +26,26 @@ METRICS = ("Words", "Sentences", "Lemmas", "LAS")
 # Run by each interpreter under comparison, which may hold another release.
 TIMER = """
 import sys, time, spacy, torch
+from spacy.tokens import Doc
 torch.set_num_threads(1)
 texts = sys.stdin.readline().rstrip("\\n").split("\\t")
-list(spacy.load(sys.argv[1]).pipe(texts[:50]))
+
+def inputs(nlp):
+    if sys.argv[2] == "text":
+        return texts
+    nlp.select_pipes(disable=[name for name in nlp.pipe_names if "lemmatizer" in name])
+    sentences = [text.split("\\x1f") for text in texts]
+    return [Doc(nlp.vocab, s, sent_starts=[True] + [False] * (len(s) - 1)) for s in sentences]
+
+nlp = spacy.load(sys.argv[1])
+list(nlp.pipe(inputs(nlp)[:50]))
 print(flush=True)
 for _ in sys.stdin:
     nlp = spacy.load(sys.argv[1])  # so that no word is remembered from the last round
-    nlp(texts[0])
+    list(nlp.pipe(inputs(nlp)[:2]))  # traces the graph for batches
+    batch = inputs(nlp)
     start = time.process_time()
-    for doc in nlp.pipe(texts):
+    for doc in nlp.pipe(batch):
         pass
     print(time.process_time() - start, flush=True)
 """
@@ -150,10 +161,12 @@ def speed(arguments):
         print(line, file=process.stdin)
         return process.stdout.readline()
 
-    processes = []
+    processes, kind, texts = [], "text", paragraphs(gold)
+    if arguments.given_words:
+        kind, texts = "words", ["\x1f".join(sentence.forms) for sentence in gold]
     for python, model in (system.split(":", 1) for system in arguments.systems):
-        processes.append(subprocess.Popen([python, "-P", "-c", TIMER, model], **options))
-        ask(processes[-1], "\t".join(paragraphs(gold)))
+        processes.append(subprocess.Popen([python, "-P", "-c", TIMER, model, kind], **options))
+        ask(processes[-1], "\t".join(texts))
     rounds = [[float(ask(process, "")) for process in processes] for _ in range(arguments.rounds)]
     rows = []
     for place, (system, process) in enumerate(zip(arguments.systems, processes, strict=True)):
@@ -177,6 +190,7 @@ def main():
     splitting.add_argument("--trees", type=int, help="train on the first so many")
     splitting.add_argument("--lang", default="xx", help="whose abbreviations to use")
     timing.add_argument("systems", nargs="+", help="the first is the baseline")
+    timing.add_argument("--given-words", action="store_true", help="and sentences; no lemmas")
     timing.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     arguments.function(arguments)

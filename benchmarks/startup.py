@@ -20,19 +20,22 @@ from spacy_ensemble.treebank import read_sentences
 
 ROUNDS = 3
 CALLS_IN_TURN = 100
+CALLS_TO_COMPILE = 20  # the first few leave most kernels uncompiled
 START = """
 import sys, time
 import spacy
 imported = time.process_time()
-spacy.load(sys.argv[1])(sys.argv[2])
+nlp = spacy.load(sys.argv[1])
+for _ in range(int(sys.argv[3])):
+    nlp(sys.argv[2])
 print(imported, time.process_time() - imported)
 """
 
 
-def load_and_parse(model, text, cache):
+def load_and_parse(model, text, cache, calls=1):
     """In a new process, in multiples of its `import spacy`."""
     environment = {**os.environ, "OMP_NUM_THREADS": "1", "NUMBA_CACHE_DIR": cache}
-    command = [sys.executable, "-c", START, model, text]
+    command = [sys.executable, "-c", START, model, text, str(calls)]
     importing, rest = map(float, subprocess.check_output(command, env=environment).split())
     return rest / importing
 
@@ -44,19 +47,30 @@ def start(texts, stock, models):
     for model in models:
         with tempfile.TemporaryDirectory() as cache:
             cold = load_and_parse(locate(model), text, cache)
+        with tempfile.TemporaryDirectory() as cache:
+            compiling = load_and_parse(locate(model), text, cache, CALLS_TO_COMPILE)
             rounds = [
                 [load_and_parse(each, text, cache) for each in (stock, locate(model))]
                 for _ in range(ROUNDS)
             ]
         baseline, warm = map(median, zip(*rounds, strict=True))
-        rows[model] = {"filled cache": warm - baseline, "empty cache": cold - baseline}
+        rows[model] = {
+            "filled cache": warm - baseline,
+            "empty cache": cold - baseline,
+            f"empty cache, {CALLS_TO_COMPILE} calls": compiling - baseline,
+        }
     print(table(rows, "beyond stock, in multiples of import spacy"))
 
 
 def calls(texts, stock, models):
-    """The pipelines take turns, and see each timed sentence once."""
-    pipelines = {name: spacy_ensemble.load(name) for name in (stock, *models)}
-    pipelines[stock].select_pipes(enable=["tok2vec", "parser"])
+    """The pipelines take turns, and see each timed sentence once.
+
+    The stock one only tokenizes and parses. compare.py times ours without their lemmatizer.
+    """
+    pipelines = {stock: spacy_ensemble.load(stock, enable=["tok2vec", "parser"])}
+    for model in models:
+        pipelines[f"{model}, no lemmas"] = spacy_ensemble.load(model, exclude="treebank_lemmatizer")
+        pipelines[model] = spacy_ensemble.load(model)
     seconds = Counter()
     for first in range(0, len(texts), CALLS_IN_TURN):
         for name, nlp in pipelines.items():
