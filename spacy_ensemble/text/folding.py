@@ -1,5 +1,6 @@
 """The one form of a word that every model reads, and the one that CoNLL-U shows."""
 
+import re
 import unicodedata
 from functools import cache
 
@@ -31,6 +32,7 @@ PLAIN_FORMS = {
 
 _INVISIBLE = regex.compile(INVISIBLE)
 _WRAP = regex.compile(WRAP)
+_FIND_MARK = re.compile(f"[ '{''.join(PLAIN_FORMS)}]").search
 
 
 def written_form(token: str) -> str:
@@ -47,8 +49,9 @@ def fold(token: str, kept: str = "") -> str:
     """
     if token.isalnum() and token.isascii():
         return token
-    visible = token if token.isascii() else _INVISIBLE.sub("", token)
-    return written_form(visible).translate(_plain_forms(kept)) or token
+    if token.isprintable() and not _FIND_MARK(token) and unicodedata.is_normalized("NFC", token):
+        return token
+    return written_form(_INVISIBLE.sub("", token)).translate(_plain_forms(kept)) or token
 
 
 @cache

@@ -2,20 +2,20 @@
 
 import json
 import random
-import struct
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate, chain, compress, pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from spacy_ensemble.text.folding import fold, written_form
+from spacy_ensemble.text.cells import hash_cells
 from spacy_ensemble.text.lemma_rules import Edit, EditTables
-from spacy_ensemble.text.windows import Classifier, Schedule, deflate, hash_string
+from spacy_ensemble.text.windows import Classifier, Schedule, deflate
 
 
 class Tag(NamedTuple):
@@ -27,13 +27,13 @@ class Tag(NamedTuple):
 
 Entry = tuple[int, str, int]  # a tag's number, the lemma, and how often they occurred
 Example = tuple[str, Tag, str]  # a form, its tag and its lemma
-Choices = dict[str, bytes]  # lemmas, each with the hashes of its attributes
+Choices = dict[str, str]  # lemmas, each with its attributes between tabs
 
 # Of the word, and of a lemma that it could have. `known`: how many forms have that lemma.
 # `listed`: whether this form has it with another tag or case. `seen` and `common`: how many words
 # show the edit, with this part of speech and with any.
 _OF_WORD = "upos xpos feats shape end2 end3 end4".split()
-_OF_LEMMA = "edit cut lost1 lost2 last1 last2 last3 size case known listed seen common".split()
+_OF_LEMMA = "edit cut lost1 lost2 last1 last2 last3 size known seen common case listed".split()
 _ATTRIBUTES = (*_OF_WORD, *_OF_LEMMA)
 _TEMPLATES = """
     edit edit&upos edit&xpos edit&feats&upos edit&last1 edit&upos&last2 edit&last3 edit&end4
@@ -52,7 +52,6 @@ _SAME_XPOS, _SAME_TAG, _SAME_MARK = 10, 100, 10  # how much an entry counts, by 
 _ENOUGH_TO_OVERTURN = 20
 _NEARLY_ALWAYS = 0.93
 _NAMES = ("PROPN", "X")  # their case matters
-_ONE, _THREE = struct.Struct("I").pack, struct.Struct("3I").pack
 
 
 def marked_words(forms: Sequence[str], is_start: Sequence[bool]) -> list[bool]:
@@ -220,12 +219,12 @@ class LemmaModel:
                 other = self.tags[number].upos
                 if not (lemma in listed or (hidden and variant == form and other == hidden[0])):
                     listed[lemma] = f"{variant == form} {other == upos} {count > 2}"
-        edits = self.edits.edits(lowered, upos)
+        edits = self.edits.edits(lowered, upos, hidden[1] if hidden else "")
         if listed:
             reached = {edit[0] for edit in edits}
             lacking = [low for low in map(self._lower, listed) if low not in reached]
             edits += [(low, *Edit.between(lowered, low), 0, 0) for low in lacking]
-        of_word = _hashed(*tag[:3], shape) + _of_end(lowered[-4:], 2)
+        of_word = "\t".join((*tag[:3], shape, lowered[-2:], lowered[-3:], lowered[-4:]))
         may_have_capital = form != lowered or upos in _NAMES
         choices: Choices = {}
         for low, front, ending, addition, seen, common in edits:
@@ -246,14 +245,15 @@ class LemmaModel:
                 if lemma.lower() == low:
                     cases.setdefault(lemma, "listed")
             known = _COUNTS[min(same, 10)] + _COUNTS[min(total - same, 2)] if total else "00"
-            size, seen, common = len(low), seen.bit_length(), common.bit_length()
-            start = of_word + _of_edit(front, ending, addition) + _of_end(low[-3:], 1)
+            row = (
+                f"{of_word}\t{front} {ending} {addition}\t{len(ending)}\t{ending[:1]} {addition}\t"
+                f"{ending[:2]} {addition}\t{low[-1:]}\t{low[-2:]}\t{low[-3:]}\t"
+                f"{len(low[:9])}\t{known}\t{seen.bit_length()}\t{common.bit_length()}"
+            )
             for lemma, case in cases.items():
                 if lemma not in choices and not lemma.isspace():
-                    choices[lemma] = start + _hashed(
-                        size if size < 9 else 9, case, known, listed.get(lemma, ""), seen, common
-                    )
-        return choices or {form: bytes(4 * len(_ATTRIBUTES))}
+                    choices[lemma] = f"{row}\t{case}\t{listed.get(lemma, '')}"
+        return choices or {form: ""}
 
     def _with_classifier(self) -> "LemmaModel":
         """Rare words stand in for unknown ones."""
@@ -299,23 +299,6 @@ class LemmaModel:
         )
 
 
-@lru_cache(maxsize=8192)
-def _hashed(*values: str | int) -> bytes:
-    return struct.pack(f"{len(values)}I", *map(hash_string, map(str, values)))
-
-
-@lru_cache(maxsize=8192)
-def _of_end(end: str, least: int) -> bytes:
-    return _THREE(*map(hash_string, (end[-least:], end[-least - 1 :], end)))
-
-
-@lru_cache(maxsize=8192)
-def _of_edit(front: str, ending: str, addition: str) -> bytes:
-    lost = _hashed(len(ending), f"{ending[:1]} {addition}", f"{ending[:2]} {addition}")
-    return _ONE(hash_string(f"{front} {ending} {addition}")) + lost
-
-
 def _table(groups: Sequence[Choices]) -> tuple[np.ndarray, list[int]]:
-    cells = bytearray().join(chain.from_iterable(map(dict.values, groups)))
-    bounds = list(accumulate(map(len, groups), initial=0))
-    return np.ndarray((bounds[-1], len(_ATTRIBUTES)), np.uint32, cells), bounds
+    rows = list(chain.from_iterable(map(dict.values, groups)))
+    return hash_cells(rows, len(_ATTRIBUTES)), list(accumulate(map(len, groups), initial=0))
