@@ -32,6 +32,7 @@ _CHUNK_BEFORE, _CHUNK_AFTER, _RUN_BEFORE, _RUN_AFTER, _PREVIOUS, _NEXT, _URL = r
 _ENDING, _STARTING, _ACROSS, _ENDING_TAG, _STARTING_TAG, _HEAD, _REST, _WHOLE = range(10, 18)
 MATCHES = ATTRIBUTES[_ENDING:_WHOLE]
 _LONGEST_MATCH, _LONGEST_TOLD = 20, 5
+_FRONT, _END = 1, 2  # in a place, these mark a part that is cut off some word
 _PARAGRAPH, _AT, _SLASH, _COLON, _STOP = map(ord, PARAGRAPH_MARK + "@/:.")
 
 
@@ -59,7 +60,18 @@ class KnownWords:
 def places_in_words(items: np.ndarray, positions: np.ndarray) -> np.ndarray:
     """A hash for each position, of the letters on both sides of it."""
     before, after = (items[positions, side].astype(np.int64) for side in (_RUN_BEFORE, _RUN_AFTER))
+    return _place(before, after)
+
+
+def _place(before: np.ndarray | int, after: np.ndarray) -> np.ndarray:
     return (before ^ after) << 32 | after
+
+
+def index_of_cuts(places: np.ndarray) -> HashIndex:
+    """Has these places, and the two parts of each."""
+    after = places & 0xFFFFFFFF
+    before = (places >> 32) ^ after
+    return HashIndex(np.concatenate([places, _place(_FRONT, before), _place(_END, after)]))
 
 
 @deferred
@@ -75,7 +87,8 @@ def describe_doubtful(
 ) -> int:
     """Fills in the OPEN positions that need the model, and returns their number.
 
-    Those between letters of a known word are INSIDE, unless the slots of `cut_places` have them.
+    Between letters, a known word is cut only where the treebank cuts it, and another only next to
+    a part that the treebank cuts off. `cut_places` are the slots of `index_of_cuts`.
     `items` become as from `KnownWords.describe`, but with MATCHES only in `reach` of a position.
     """
     _hash_chunks(characters, items)
@@ -85,9 +98,15 @@ def describe_doubtful(
         if marks[at] != OPEN:
             continue
         is_inner = items[at - 1, FAMILY] == LETTER and items[at, FAMILY] == LETTER
-        if is_inner and items[at, _WHOLE] and len(cut_places) > NO_SLOTS:
+        if is_inner and len(cut_places) > NO_SLOTS:
             before, after = np.int64(items[at, _RUN_BEFORE]), np.int64(items[at, _RUN_AFTER])
-            if not cut_places[find_slot(cut_places, (before ^ after) << 32 | after), 1]:
+            if items[at, _WHOLE]:
+                is_cut = _has_place(cut_places, before, after)
+            else:
+                is_cut = _has_place(cut_places, _FRONT, before) or _has_place(
+                    cut_places, _END, after
+                )
+            if not is_cut:
                 marks[at] = INSIDE
                 continue
         positions[count] = at
@@ -99,6 +118,11 @@ def describe_doubtful(
             end += 1
         _match_words(items, start, end, slots, tags)
     return count
+
+
+@in_place
+def _has_place(slots: np.ndarray, before: int, after: int) -> bool:
+    return slots[find_slot(slots, (before ^ after) << 32 | after), 1] > 0
 
 
 @in_place

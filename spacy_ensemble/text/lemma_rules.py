@@ -73,7 +73,8 @@ class EditTables:
 
         Endings that `upos` never had lead to unknown lemmas only if no known one fits.
         """
-        found, guesses, is_explained = [], [], False
+        found: list[Found] = []
+        guesses, is_explained = [], False
         endings, is_agglutinating = self.endings.get(_ANY, {}), self._is_agglutinating
         is_word = form.isalpha()
         for front in ["", *filter(form.startswith, self.fronts.get(upos, ()))]:

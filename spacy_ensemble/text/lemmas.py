@@ -7,13 +7,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from itertools import accumulate, chain, compress, pairwise, starmap
+from itertools import accumulate, chain, compress, filterfalse, pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from spacy_ensemble.text.folding import fold, written_form
 from spacy_ensemble.text.cells import hash_cells
+from spacy_ensemble.text.folding import fold, written_form
 from spacy_ensemble.text.lemma_rules import Edit, EditTables
 from spacy_ensemble.text.windows import Classifier, Schedule, deflate
 
@@ -141,7 +141,8 @@ class LemmaModel:
     @cached_property
     def _unfolded(self) -> dict[str, str]:
         """Known forms in the treebank's own typography, by their folded form."""
-        return {fold(form): form for form in self.words if not (form.isascii() or form.isalpha())}
+        forms = filterfalse(str.isalpha, filterfalse(str.isascii, self.words))
+        return {fold(form): form for form in forms}
 
     def _lower(self, form: str) -> str:
         form = form.replace("İ", "i")

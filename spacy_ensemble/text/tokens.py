@@ -20,7 +20,13 @@ from spacy_ensemble.text.boundaries import (
     open_listed,
     situations_and_marks,
 )
-from spacy_ensemble.text.character_context import ATTRIBUTES, MATCHES, KnownWords, describe_doubtful
+from spacy_ensemble.text.character_context import (
+    ATTRIBUTES,
+    MATCHES,
+    KnownWords,
+    describe_doubtful,
+    index_of_cuts,
+)
 from spacy_ensemble.text.characters import (
     FAMILY,
     WHITESPACE,
@@ -87,7 +93,7 @@ class TokenModel:
 
     @cached_property
     def _cut_index(self) -> HashIndex:
-        return HashIndex(self.cut_places)
+        return index_of_cuts(self.cut_places)
 
     @cached_property
     def _reach(self) -> int:

@@ -15,6 +15,7 @@ from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike, pack, unpack
 from spacy_ensemble.pipeline.components.base import Stored
 from spacy_ensemble.pipeline.docs.building import doc_of_tokens
+from spacy_ensemble.pipeline.lexemes import use_quicker_getters
 from spacy_ensemble.text.layout import PARAGRAPH, gap_of
 from spacy_ensemble.text.special_cases import SpecialCases
 from spacy_ensemble.text.tokens import TokenModel
@@ -28,6 +29,7 @@ class TreebankTokenizer(Stored):
     def __init__(self, vocab: Vocab, language_rules: Mapping[str, Any] | None = None) -> None:
         """`language_rules` are spaCy's special cases for the language."""
         self.vocab = vocab
+        use_quicker_getters(vocab)
         self.model = TokenModel()
         self._language_rules = language_rules or {}
         self._cases: dict[str, list[list[str]]] = {}  # each token's text, and its norm or ""
