@@ -10,7 +10,7 @@ from spacy_ensemble.experiments.credits import text_credit
 from spacy_ensemble.experiments.parsing.chunks import InputFormat
 from spacy_ensemble.experiments.training.cards import PIPELINE, read_meta
 from spacy_ensemble.experiments.training.corpus import Corpus, paths_in
-from spacy_ensemble.experiments.training.distillation import RawText, teach, teacher_workshop
+from spacy_ensemble.experiments.training.distillation import RawText, label, teach, teacher_workshop
 from spacy_ensemble.experiments.training.options import (
     Settings,
     StackOn,
@@ -105,7 +105,8 @@ def train(
         corpus = Corpus.read(treebank, dev, test, options)
         workshop = Workshop(corpus.lang, options, Path(members or place.workspace))
         if workshop.needs_teacher:
-            return teach(workshop, None, corpus, _raw_text(texts, raw_format, None, place), place)
+            labels = label(workshop, None, corpus, _raw_text(texts, raw_format, None, place))
+            return teach(workshop, labels, corpus, place)
         if texts:
             trained = tri_train(workshop, corpus, texts, raw_format)
         else:
@@ -161,7 +162,9 @@ def distill(
         nlp = load(teacher)
         language = nlp.lang if corpus.lang == ANY_LANGUAGE else corpus.lang
         student = Workshop(language, options, place.workspace)
-        return teach(student, nlp, corpus, _raw_text(texts, raw_format, labelled, place), place)
+        labels = label(student, nlp, corpus, _raw_text(texts, raw_format, labelled, place))
+        del nlp
+        return teach(student, labels, corpus, place)
 
 
 def _required(output: PathLike | None) -> PathLike:

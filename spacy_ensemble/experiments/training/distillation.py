@@ -1,9 +1,11 @@
 """Teaches one small parser a teacher's probabilities, on the treebank and on raw text."""
 
+import gc
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from spacy.language import Language
@@ -11,7 +13,7 @@ from spacy.training import minibatch_by_words
 
 from spacy_ensemble.blending.fitting import Fit
 from spacy_ensemble.blending.votes import Vote
-from spacy_ensemble.experiments.credits import text_credit
+from spacy_ensemble.experiments.credits import Credit, text_credit
 from spacy_ensemble.experiments.parsing.chunks import InputFormat
 from spacy_ensemble.experiments.training.cards import describe_teacher
 from spacy_ensemble.experiments.training.corpus import Corpus
@@ -41,30 +43,41 @@ class RawText:
     labelled: Path  # the teacher's work is kept here
 
 
-def teach(
-    student: Workshop, teacher: Language | None, corpus: Corpus, raw: RawText, output: Output
-) -> Fit | None:
+@dataclass(frozen=True)
+class Labels:
+    """All that a student needs of its teacher, so that the teacher's memory can go."""
+
+    treebank: list[Path]
+    raw: list[Path]
+    teacher: str  # for the card
+    credits: list[Credit]
+
+
+def label(student: Workshop, teacher: Language | None, corpus: Corpus, raw: RawText) -> Labels:
     """Without a `teacher`, the preset that the student's config names is trained to be one."""
-    config, workers = student.trainer.config, student.options.workers
-    members = [student.nlp.get_pipe(name) for name in components_of(config, MEMBERS)]
-    for member in members:
+    for member in _members(student):
         require_student(member)
     nlp = _train_teacher(student, corpus) if teacher is None else teacher
-    prepared = Teacher.prepare(nlp, corpus.train)
+    prepared, workers = Teacher.prepare(nlp, corpus.train), student.options.workers
     chunks = minibatch_by_words(corpus.train, _WORDS_AT_ONCE)
-    parts = prepared.label(chunks, raw.labelled, workers, "the treebank")
-    parts = [_with_gold(LabelledText.concatenate(parts), corpus.train)]
+    of_treebank, of_raw = prepared.label(chunks, raw.labelled, workers, "the treebank"), []
     if raw.paths:
         chunks = raw_chunks(raw.paths, raw.input_format)
-        parts += prepared.label(chunks, raw.labelled, workers, "the raw text")
+        of_raw = prepared.label(chunks, raw.labelled, workers, "the raw text")
         logger.info("The labelled text stays in %s, for further students", raw.labelled)
-    lessons = Lessons(LabelledText.concatenate(parts), len(corpus.train))
-    del parts, prepared
-    for member in members:
-        train_student(member, config, lessons, student.trainer.folder)
-    fit = student.assemble(corpus, {})
     credits = [text_credit(Path(path)) for path in raw.paths]
-    student.save(output, corpus, credits=credits, teacher=describe_teacher(nlp))
+    return Labels(of_treebank, of_raw, describe_teacher(nlp), credits)
+
+
+def teach(student: Workshop, labels: Labels, corpus: Corpus, output: Output) -> Fit | None:
+    gc.collect()  # a pipeline, here the teacher, refers to itself
+    treebank = _with_gold(LabelledText.concatenate(_read(labels.treebank)), corpus.train)
+    lessons = Lessons(LabelledText.concatenate([treebank, *_read(labels.raw)]), len(corpus.train))
+    for member in _members(student):
+        train_student(member, student.trainer.config, lessons, student.trainer.folder)
+    del lessons
+    fit = student.assemble(corpus, {})
+    student.save(output, corpus, credits=labels.credits, teacher=labels.teacher)
     return fit
 
 
@@ -75,6 +88,14 @@ def teacher_workshop(student: Workshop) -> Workshop:
     preset = student.trainer.config["student"]["teacher"]
     options = replace(options, preset=preset, overrides=schedule)
     return Workshop(student.nlp.lang, options, student.trainer.folder)
+
+
+def _members(student: Workshop) -> list[Any]:
+    return [student.nlp.get_pipe(name) for name in components_of(student.trainer.config, MEMBERS)]
+
+
+def _read(files: Sequence[Path]) -> list[LabelledText]:
+    return [LabelledText.from_bytes(file.read_bytes(), file) for file in files]
 
 
 def _train_teacher(student: Workshop, corpus: Corpus) -> Language:

@@ -59,8 +59,8 @@ class Teacher:
 
     def label(
         self, chunks: Iterable[Chunk], folder: Path, workers: Workers, title: str
-    ) -> list[LabelledText]:
-        """`folder` keeps the results, under names made from the teacher and the text."""
+    ) -> list[Path]:
+        """A file in `folder` for each chunk, under a name made from the teacher and the text."""
         files: list[Path] = []
 
         def unlabelled() -> Iterator[tuple[Path, Chunk]]:
@@ -70,19 +70,22 @@ class Teacher:
                 if not files[-1].exists():
                     yield files[-1], chunk
 
-        new = 0
+        new = labelled = 0
         with tqdm(desc=title, unit=" words", unit_scale=True, disable=None, leave=False) as bar:
             for file, words, data in workers.map(_label, unlabelled(), self, in_order=False):
                 with replacing(file) as draft:
                     draft.write_bytes(data)
                 bar.update(words)
-                new += words
-        parts = [LabelledText.from_bytes(file.read_bytes(), file) for file in files]
-        total = sum(map(len, parts))
+                new, labelled = new + words, labelled + 1
+        earlier = len(files) - labelled
         logger.info(
-            "Labelled %s: %s words, %s of them earlier", title, f"{total:,}", f"{total - new:,}"
+            "Labelled %s: %s new words; %d of %d chunks were done earlier",
+            title,
+            f"{new:,}",
+            earlier,
+            len(files),
         )
-        return parts
+        return files
 
 
 def _with_pipe(nlp: Language, old: object, new: object) -> Language:
