@@ -126,7 +126,7 @@ def make_shared_encoder(nlp: Language, name: str, model: Model) -> Any:
         "model": "FacebookAI/xlm-roberta-base",
         "layers": [],
         "trained_layers": 0,
-        "rate": 0.02,
+        "rate": 0.0001,
     },
 )
 def make_frozen_transformer(

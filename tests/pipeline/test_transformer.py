@@ -108,7 +108,7 @@ def test_kept_lower_layers_give_the_vectors_that_parsing_sees(tiny, kind, layers
     sentences, tuning = [s.forms for s in toy_treebank(8)], Tuning(vectors, 1)
     before = vectors(sentences)
     tuning(sentences)[:, 0].sum().backward()
-    tuning.step(rate=0.05)
+    tuning.step(rate=1.0)
     tuning._model.eval()  # no dropout
     recalled = tuning(sentences[::-1]).detach().numpy()
     assert tuning._recalled is not None

@@ -20,7 +20,12 @@ from tqdm import tqdm
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.training.adaptation import slow_down
 from spacy_ensemble.experiments.training.fingerprints import code_fingerprint
-from spacy_ensemble.experiments.training.presets import MEMBERS, PARSERS, components_of
+from spacy_ensemble.experiments.training.presets import (
+    MEMBERS,
+    PARSERS,
+    components_of,
+    tuned_transformers,
+)
 from spacy_ensemble.experiments.workers import worker_slot
 from spacy_ensemble.files import pack
 from spacy_ensemble.pipeline.docs.conll import sentences_of
@@ -169,6 +174,13 @@ def _end_with_epochs(training: dict[str, Any], steps_per_epoch: int) -> None:
     )
 
 
+def _tuned_share(config: Config) -> float:
+    share = config.interpolate().get("tuning", {}).get("share", 1)
+    if not isinstance(share, int | float) or not 0 < share <= 1:
+        raise InputError(f"tuning.share is {share!r}; it must be above 0, and 1 at most")
+    return share
+
+
 def _fit(nlp: Language, job: Job) -> None:
     examples = job.data.examples(nlp.vocab)
     training = nlp.config["training"]
@@ -180,6 +192,10 @@ def _fit(nlp: Language, job: Job) -> None:
         slow_down(nlp, job.data.words)
     batches = chain.from_iterable(map(batcher, repeat(examples)))
     dropout = nlp.config.interpolate()["training"]["dropout"]
-    for batch in steps_with_progress(batches, job.title, training["max_steps"]):
-        nlp.update(batch, drop=dropout, sgd=optimizer)
+    steps, transformers = training["max_steps"], tuned_transformers(nlp.config)
+    # Until then the members read the vectors that were computed ahead, which costs little.
+    tuning_starts = (1 - _tuned_share(nlp.config)) * steps
+    for step, batch in enumerate(steps_with_progress(batches, job.title, steps)):
+        resting = transformers if step + 1 <= tuning_starts else []
+        nlp.update(batch, drop=dropout, sgd=optimizer, exclude=resting)
         optimizer.step_schedules()

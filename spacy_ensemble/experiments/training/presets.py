@@ -78,7 +78,6 @@ def component(nlp: Language, factory: str) -> Any:
 
 
 def tuned_transformers(config: Config) -> list[str]:
-    """Those whose vectors change in training, and so cannot be computed ahead."""
     names = components_of(config, ["frozen_transformer"])
     return [name for name in names if config["components"][name].get("trained_layers")]
 

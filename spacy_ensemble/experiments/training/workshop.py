@@ -21,7 +21,6 @@ from spacy_ensemble.experiments.training.presets import (
     component,
     components_of,
     load_preset,
-    tuned_transformers,
 )
 from spacy_ensemble.experiments.training.scores import score_pipeline
 from spacy_ensemble.experiments.training.text_components import learn_text_components
@@ -69,10 +68,7 @@ class Workshop:
         return "student" in self.trainer.config and self.options.start_from is None
 
     def prepare(self, sentences: Sequence[Sentence]) -> TrainingData:
-        """For the members to train on."""
-        if tuned_transformers(self.trainer.config):
-            return TrainingData(sentences)
-        return self._with_vectors(sentences)
+        return with_vectors(self.nlp, sentences, keep_in=self.trainer.folder)
 
     def assemble(self, corpus: Corpus, members: dict[str, bytes]) -> Fit | None:
         adapting = self.options.start_from is not None
@@ -83,7 +79,7 @@ class Workshop:
         pipe = component(self.nlp, "ensemble_blender")
         if adapting and pipe and pipe.blender.calibration and len(corpus.dev) < FEWEST_TO_REFIT:
             return None
-        return fit_pipeline_blender(self.nlp, self._with_vectors(corpus.dev))
+        return fit_pipeline_blender(self.nlp, self.prepare(corpus.dev))
 
     def save(
         self,
@@ -98,7 +94,7 @@ class Workshop:
             scores = [
                 row
                 for sentences, name in sets
-                for row in score_pipeline(self.nlp, self._with_vectors(sentences), name)
+                for row in score_pipeline(self.nlp, self.prepare(sentences), name)
             ]
         save_pipeline(
             self.nlp,
@@ -109,6 +105,3 @@ class Workshop:
             teacher=teacher,
             given=self.options.meta,
         )
-
-    def _with_vectors(self, sentences: Sequence[Sentence]) -> TrainingData:
-        return with_vectors(self.nlp, sentences, keep_in=self.trainer.folder)

@@ -15,7 +15,7 @@ from spacy_ensemble.files import PathLike
 from spacy_ensemble.models.encoding.quantized import int8_linears
 from spacy_ensemble.models.inputs import length_buckets, tensor
 
-_PIECES_ON_CPU, _PIECES_ON_GPU = 1024, 16384  # in a batch
+_PIECES_ON_CPU, _PIECES_ON_GPU = 512, 16384  # in a batch
 _MOST_PIECES = 512
 _PIECES_PER_WORD = 32
 _RANGE_SAMPLE_WORDS = 700

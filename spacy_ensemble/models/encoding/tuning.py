@@ -13,6 +13,7 @@ from spacy_ensemble.models.encoding.pretrained import PretrainedVectors, twin
 
 _MOST_KEPT_BYTES = 2**31
 _WEIGHT_DECAY = 0.01
+_WARM_UP_STEPS = 20
 
 
 def upper_layers(model: Any, count: int) -> nn.ModuleList:
@@ -39,7 +40,7 @@ class Tuning:
         for layer in upper_layers(self._model, depth)[: self._last_skipped]:
             layer.forward = partial(self._unless_recalled, layer.forward)
         self._kept: dict[bytes, torch.Tensor] = {}  # by a sentence's pieces
-        self._kept_bytes = 0
+        self._kept_bytes = self._steps = 0
         self._recalled: torch.Tensor | None = None
         self._outputs = 0  # how many a layer returns, if it returns a tuple
         self._pending: list[tuple[torch.Tensor, torch.Tensor]] = []
@@ -58,7 +59,8 @@ class Tuning:
 
     def step(self, rate: float) -> None:
         self.pass_back()
-        self._optimizer.param_groups[0]["lr"] = rate
+        self._steps += 1
+        self._optimizer.param_groups[0]["lr"] = rate * min(1, self._steps / _WARM_UP_STEPS)
         nn.utils.clip_grad_norm_(self._weights, 1.0, foreach=True)
         self._optimizer.step()
         self._optimizer.zero_grad()

@@ -32,7 +32,7 @@ _SETTINGS_FILE = "settings.safetensors"
 class FrozenTransformer(Batched):
     """Writes `doc.tensor`. It reads one sentence at a time, so it finds the sentences too.
 
-    Its last `trained_layers` learn with the members, at `rate` times their learning rate.
+    Its last `trained_layers` learn with the members, at a `rate` that falls as theirs does.
     """
 
     def __init__(
@@ -44,6 +44,7 @@ class FrozenTransformer(Batched):
         self._layers, self._trained_layers, self._rate = layers, trained_layers, rate
         self._vectors: PretrainedVectors | None = None
         self._tuning: Tuning | None = None
+        self._members_peak = 0.0
         self.splitter = Splitter()
 
     @property
@@ -96,7 +97,8 @@ class FrozenTransformer(Batched):
 
     def finish_update(self, sgd: Optimizer) -> None:
         if self._tuning is not None:
-            self._tuning.step(self._rate * sgd.learn_rate)
+            self._members_peak = max(self._members_peak, sgd.learn_rate)
+            self._tuning.step(self._rate * sgd.learn_rate / (self._members_peak or 1))
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_tuning": None}
