@@ -173,7 +173,8 @@ class NeuralNetwork(Network, Exportable):
         if self.head is not None:
             loss = loss + self.head.loss(states.last, inputs, targets)
         if self.supertagger is not None:
-            of_supertags = self.supertagger.loss(states.first, targets.supertags)
+            before_attention = states.last[:, : self.encoder.first_width]
+            of_supertags = self.supertagger.loss(before_attention, targets.supertags)
             loss = loss + self.encoder.settings.supertag_loss * of_supertags
         return loss if self.tagger is None else loss + self.tagger.loss(states.first, targets.tags)
 
