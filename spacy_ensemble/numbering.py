@@ -1,4 +1,4 @@
-"""Turns a column of values into class numbers."""
+"""Numbers for the values of a column, and for the places in some of its parts."""
 
 from collections.abc import Hashable, Sequence
 from typing import TypeVar
@@ -12,3 +12,9 @@ def numbered(values: Sequence[Value], dtype: type = np.int64) -> tuple[list[Valu
     """The distinct values in the order in which they appear, and the place of each among them."""
     place = {value: number for number, value in enumerate(dict.fromkeys(values))}
     return list(place), np.fromiter(map(place.__getitem__, values), dtype, len(values))
+
+
+def joined_ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """`range(start, start + length)` for each pair, end to end."""
+    shift = starts - (lengths.cumsum() - lengths)
+    return np.arange(lengths.sum()) + shift.repeat(lengths)

@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from spacy_ensemble.models.arc_layout import DISTANCES, IMPOSSIBLE, distance_table
 from spacy_ensemble.models.inputs import Inputs, Targets, tensor, unpad
-from spacy_ensemble.models.onnx.tracing import derived
+from spacy_ensemble.models.onnx.tracing import derived_by_sentence
 
 _PAIRS_AT_ONCE = 50_000
 _EXCLUDED = -1e4
@@ -21,6 +21,8 @@ def head_loss(scores: torch.Tensor, inputs: Inputs, targets: Targets) -> torch.T
 class DistanceScorer(nn.Linear):
     """Each word has its own preference for distances. This also rules out impossible arcs."""
 
+    exclusion: torch.Tensor
+
     def __init__(self, width: int) -> None:
         super().__init__(width, DISTANCES)
         exclusion = _EXCLUDED * (torch.arange(DISTANCES) == IMPOSSIBLE)
@@ -28,8 +30,8 @@ class DistanceScorer(nn.Linear):
 
     def score(self, dependents: torch.Tensor, inputs: Inputs) -> torch.Tensor:
         """`[sentence, word, width]` to `[sentence, word, head]`."""
-        by_distance = self(dependents) + self.exclusion
-        return by_distance.gather(2, derived(distance_table, inputs, dependents))
+        by_distance = functional.linear(dependents, self.weight, self.bias + self.exclusion)
+        return by_distance.gather(-1, derived_by_sentence(distance_table, inputs, dependents))
 
 
 class BiaffineScorer(nn.Module):
@@ -46,7 +48,7 @@ class BiaffineScorer(nn.Module):
             functional.leaky_relu(dependents, 0.1),
             functional.leaky_relu(heads, 0.1),
         )
-        return torch.bmm(self.transform(dependents), heads.permute(0, 2, 1))
+        return torch.bmm(self.transform(dependents), heads.mT)
 
 
 class MLPScorer(nn.Module):

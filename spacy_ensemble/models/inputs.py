@@ -9,6 +9,7 @@ import torch
 
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.models.word_features import WordTypes
+from spacy_ensemble.numbering import joined_ranges
 from spacy_ensemble.treebank import ROOT_LABEL
 
 WORDS_PER_BUCKET = 1024  # with padding; small enough for the activations to stay in cache
@@ -59,8 +60,7 @@ class Inputs:
     def select(self, sentences: np.ndarray) -> tuple["Inputs", np.ndarray]:
         """Those sentences without their vectors, and where their words stand here."""
         lengths = self.lengths[sentences]
-        shift = self.starts[sentences] - (lengths.cumsum() - lengths)
-        words = np.arange(lengths.sum()) + shift.repeat(lengths)
+        words = joined_ranges(self.starts[sentences], lengths)
         part = Inputs(
             lengths,
             self.types,

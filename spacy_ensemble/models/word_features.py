@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from hashlib import sha256
 
 import numpy as np
 
@@ -23,6 +24,7 @@ _HANGUL_FIRST, _HANGUL_LAST = 0xAC00, 0xD7A3
 
 # Each form's hash, the hashes of all forms' n-grams, and where each form's n-grams start.
 Features = tuple[np.ndarray, np.ndarray, np.ndarray]
+WORDS, NGRAMS, NGRAM_OFFSETS = range(3)
 
 
 @dataclass
@@ -34,6 +36,7 @@ class WordTypes:
 
     def __post_init__(self) -> None:
         self.folded = list(map(fold, self.forms))
+        self._rows: dict[tuple, np.ndarray] = {}
 
     @property
     def features(self) -> Features:
@@ -45,6 +48,13 @@ class WordTypes:
             forms = [fold(form, marks) for form in self.forms] if marks else self.folded
             self._features[marks] = _features_of(forms)
         return self._features[marks]
+
+    def rows_in(self, lexicon: "Lexicon", kind: int, marks: str) -> np.ndarray:
+        """Of the `WORDS` or the `NGRAMS`. Members of one ensemble have equal lexicons."""
+        key = lexicon.digest, kind, marks
+        if key not in self._rows:
+            self._rows[key] = lexicon.rows(self.features_keeping(marks)[kind])
+        return self._rows[key]
 
     def frequent(
         self, counts: np.ndarray, words: int, ngrams: int
@@ -65,6 +75,10 @@ def _commonest(hashes: np.ndarray, weights: np.ndarray, limit: int) -> np.ndarra
 
 class Lexicon(HashIndex):
     """Gives each known hash a row of an embedding table, and all others `UNKNOWN`."""
+
+    def __init__(self, hashes: np.ndarray) -> None:
+        super().__init__(hashes)
+        self.digest = sha256(hashes.tobytes()).digest()
 
     @cached_property
     def native_marks(self) -> str:

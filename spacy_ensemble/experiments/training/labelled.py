@@ -9,7 +9,7 @@ import numpy as np
 
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.files import PathLike, pack, unpack
-from spacy_ensemble.numbering import numbered
+from spacy_ensemble.numbering import joined_ranges, numbered
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,7 @@ class LabelledText:
         return self.lengths.cumsum() - self.lengths
 
     def words_of(self, sentences: np.ndarray) -> np.ndarray:
-        lengths = self.lengths[sentences]
-        shift = self.starts[sentences] - (lengths.cumsum() - lengths)
-        return np.arange(lengths.sum()) + shift.repeat(lengths)
+        return joined_ranges(self.starts[sentences], self.lengths[sentences])
 
     @classmethod
     def concatenate(cls, parts: Sequence["LabelledText"]) -> "LabelledText":

@@ -15,7 +15,10 @@ from spacy_ensemble.models.inputs import Inputs, Targets
 from spacy_ensemble.models.layers import Bags, BiLSTM, dropout, embed_bags, embed_bags_in_numba
 from spacy_ensemble.models.onnx.tracing import Exportable
 from spacy_ensemble.models.word_features import (
+    NGRAM_OFFSETS,
+    NGRAMS,
     UNKNOWN,
+    WORDS,
     Lexicon,
     hash_strings,
 )
@@ -126,7 +129,7 @@ class Encoder(Exportable):
         if "words" not in self.lexicons or not vector_sums.size:
             return
         table = self.tables[0].data
-        rows = self.lexicons["words"].rows(inputs.types.features_keeping(self._marks)[0])
+        rows = inputs.types.rows_in(self.lexicons["words"], WORDS, self._marks)
         means = np.zeros((len(table), vector_sums.shape[1]), np.float32)
         np.add.at(means, rows, vector_sums)
         means /= np.bincount(rows[inputs.type_ids], minlength=len(table)).clip(1)[:, None]
@@ -151,10 +154,8 @@ class Encoder(Exportable):
         if states.guess is not None:
             loss = loss + _ATTENTION_LOSS * head_loss(states.guess, inputs, targets)
         if self.neighbours is not None:
-            ranks = self.lexicons["words"].rows(
-                inputs.types.features_keeping(self._marks)[0][inputs.type_ids]
-            )
-            of_neighbours = self.neighbours(states.first, ranks, inputs)
+            ranks = inputs.types.rows_in(self.lexicons["words"], WORDS, self._marks)
+            of_neighbours = self.neighbours(states.first, ranks[inputs.type_ids], inputs)
             loss = loss + self.settings.neighbour_loss * of_neighbours
         return loss
 
@@ -186,17 +187,17 @@ class Encoder(Exportable):
         return {**super().__getstate__(), "_copies": None}
 
     def _bags(self, name: str, inputs: Inputs) -> Bags:
-        lexicon, rate = self.lexicons[name], self._word_dropout
+        lexicon, rate, types = self.lexicons[name], self._word_dropout, inputs.types
         if name == "ngrams":
-            _, ngrams, offsets = inputs.types.features_keeping(self._marks)
-            rows = self._forget(lexicon.rows(ngrams), self.settings.ngram_dropout)
-            return Bags(rows, offsets, inputs.type_ids)
+            rows, rate = types.rows_in(lexicon, NGRAMS, self._marks), self.settings.ngram_dropout
+            offsets = types.features_keeping(self._marks)[NGRAM_OFFSETS]
+            return Bags(self._forget(rows, rate), offsets, inputs.type_ids)
         if name == "words":
-            hashes = inputs.types.features_keeping(self._marks)[0][inputs.type_ids]
+            rows = types.rows_in(lexicon, WORDS, self._marks)[inputs.type_ids]
         else:
-            hashes, rate = hash_strings(inputs.categories[name]), rate / 4
-        places = np.arange(len(hashes) + 1)
-        return Bags(self._forget(lexicon.rows(hashes), rate), places, places[:-1])
+            rows, rate = lexicon.rows(hash_strings(inputs.categories[name])), rate / 4
+        places = np.arange(len(rows) + 1)
+        return Bags(self._forget(rows, rate), places, places[:-1])
 
     def _forget(self, rows: np.ndarray, rate: float) -> np.ndarray:
         if not self.training:

@@ -27,9 +27,12 @@ class Graph:
     def __init__(self) -> None:
         self._parts: list[bytes] = []
 
-    def input(self, dtype: Any) -> str:
-        kind = _field(1, _field(1, _ELEMENT_TYPES[np.dtype(dtype)]))
-        return self._add(11, 1, _field(2, kind))
+    def input(self, dtype: Any, axes: int | None = None) -> str:
+        """Knowing the number of axes lets the runtime fuse more operations."""
+        kind = _field(1, _ELEMENT_TYPES[np.dtype(dtype)])
+        if axes is not None:
+            kind += _field(2, _field(1, [b""] * axes))
+        return self._add(11, 1, _field(2, _field(1, kind)))
 
     def constant(self, value: Any) -> str:
         array = np.asarray(value)
@@ -51,10 +54,13 @@ class Graph:
         sets = [_field(1, name) + _field(2, version) for name, version in _OPERATOR_SETS.items()]
         return _field(1, _IR_VERSION) + _field(8, sets) + _field(7, graph)
 
-    def start_session(self, outputs: Sequence[str]) -> onnxruntime.InferenceSession:
+    def start_session(
+        self, outputs: Sequence[str], *, is_small: bool = False
+    ) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # a thread pool would not survive a fork
         options.enable_mem_pattern = False  # it would keep a plan for every shape of batch
+        options.enable_cpu_mem_arena = not is_small  # for small arrays, malloc is quicker
         options.log_severity_level = 4  # errors are raised, so they need no log
         return onnxruntime.InferenceSession(
             self.to_bytes(outputs), options, providers=["CPUExecutionProvider"]

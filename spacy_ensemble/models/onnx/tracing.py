@@ -6,7 +6,9 @@ milliseconds, where torch's exporter takes many seconds, so it can follow every 
 
 import logging
 import os
+import sys
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from spacy_ensemble.models.inputs import Inputs, tensor
+from spacy_ensemble.models.inputs import Inputs, padded_places, tensor
 from spacy_ensemble.models.onnx.graphs import Graph
 
 logger = logging.getLogger(__name__)
@@ -37,15 +39,32 @@ def derived(derive: Derivation, inputs: Inputs, beside: Any) -> Any:
 
 
 def is_one_sentence(values: Any) -> bool:
-    """One sentence gets a graph of its own, since it needs no padding."""
+    """One sentence gets a graph of its own, with no padding and no axis for sentences."""
     return isinstance(values, Symbol) and values.trace.is_one_sentence
 
 
-def padded(rows: Any, places: Derivation, inputs: Inputs, width: int) -> Any:
+def derived_by_sentence(derive: Derivation, inputs: Inputs, beside: Any) -> Any:
+    """`derived`, for an array whose first axis is the sentences."""
+    return derived(_of_first(derive) if is_one_sentence(beside) else derive, inputs, beside)
+
+
+@cache
+def _of_first(derive: Derivation) -> Derivation:
+    return lambda inputs: derive(inputs)[0]
+
+
+def padded(rows: Any, places: Derivation, inputs: Inputs) -> Any:
     """`[sentence, place, width]`. The `places` of a lone sentence must be all rows, in order."""
     if is_one_sentence(rows):
-        return rows.view(1, -1, width)
+        return rows
     return functional.embedding(derived(places, inputs, rows), rows)
+
+
+def unpadded(values: Any, inputs: Inputs, width: int) -> Any:
+    """`[sentence, word, width]` to `[word, width]`."""
+    if is_one_sentence(values):
+        return values
+    return functional.embedding(derived(padded_places, inputs, values), values.view(-1, width))
 
 
 class Exportable(nn.Module):
@@ -115,7 +134,7 @@ class Trace:
         self._derived: dict[Derivation, Symbol] = {}
         results = method(_Batch(inputs), *(self._input(np.asarray(value)) for value in values))
         self._output_names = [result.name for result in results]
-        self._session = self._graph.start_session(self._output_names)
+        self._session = self._graph.start_session(self._output_names, is_small=self.is_one_sentence)
         del self._sample, self._graph
 
     def run(self, inputs: Inputs, values: Sequence[Any]) -> Sequence[np.ndarray]:
@@ -141,7 +160,7 @@ class Trace:
         return self._graph.constant(operand.numpy(force=True) if is_tensor else operand)
 
     def _input(self, sample: np.ndarray) -> "Symbol":
-        self._input_names.append(self._graph.input(sample.dtype))
+        self._input_names.append(self._graph.input(sample.dtype, sample.ndim))
         return Symbol(self, self._input_names[-1])
 
 
@@ -173,6 +192,14 @@ class Symbol:
     def __mul__(self, other: Any) -> "Symbol":
         return self.trace.node("Mul", self, np.float32(other) if type(other) is float else other)
 
+    def __getitem__(self, index: Any) -> "Symbol":
+        """Only as in `[..., 1:, :]`."""
+        dots, *parts = index
+        if dots is not ... or any(part.stop is not None or part.step for part in parts):
+            raise NotImplementedError("the tracer does not know this kind of index")
+        starts, axes = [part.start or 0 for part in parts], list(range(-len(parts), 0))
+        return self.trace.node("Slice", self, starts, [sys.maxsize] * len(parts), axes)
+
     def relu(self) -> "Symbol":
         return self.trace.node("Relu", self)
 
@@ -193,6 +220,11 @@ class Symbol:
 
     def permute(self, *dims: int) -> "Symbol":
         return self.trace.node("Transpose", self, perm=dims)
+
+    @property
+    def mT(self) -> "Symbol":
+        """For what `padded` gives."""
+        return self.permute(1, 0) if self.trace.is_one_sentence else self.permute(0, 2, 1)
 
     def view(self, *shape: int) -> "Symbol":
         return self.trace.node("Reshape", self, shape)
