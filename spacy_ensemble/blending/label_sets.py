@@ -35,8 +35,10 @@ class LabelSchemeError(InputError):
 
 def require_one_scheme(ballot: Ballot) -> None:
     for (name, vote), (other_name, other) in combinations(ballot.votes.items(), 2):
+        if vote.label_names == other.label_names:
+            continue
         ours, theirs = _base_labels(vote.label_names), _base_labels(other.label_names)
-        if vote.label_names == other.label_names or ours | theirs <= RELATIONS:
+        if ours | theirs <= RELATIONS:
             continue
         only_ours, only_theirs = ours - theirs, theirs - ours
         if only_ours & _NEVER_IN_UD and only_theirs & _ONLY_IN_UD and theirs <= RELATIONS:

@@ -11,7 +11,7 @@ from spacy_ensemble.models.heads.transition_steps import Direction
 from spacy_ensemble.models.inputs import Inputs, Inventory
 from spacy_ensemble.models.layers import Bags, dropout, embed_bags
 from spacy_ensemble.models.network import NeuralNetwork
-from spacy_ensemble.models.word_features import UNKNOWN, Lexicon, WordTypes
+from spacy_ensemble.models.word_features import UNKNOWN, WORDS, Lexicon, WordTypes
 
 
 def lengths_only(lengths):
@@ -73,3 +73,12 @@ def test_a_hidden_word_reaches_no_vector_of_its_view():
     vectors, _ = network._encode_views(words, inputs, Direction(inputs, False), np.array([[0, 3]]))
     vectors.sum().backward()
     assert words.grad.any(dim=1).tolist() == [True, True, False, True]
+
+
+def test_only_equal_lexicons_share_their_rows():
+    types = WordTypes(["a", "b", "c"])
+    hashes = types.features[WORDS]
+    lexicons = Lexicon(hashes[:2]), Lexicon(hashes[:2].copy()), Lexicon(hashes[1::-1])
+    first, equal, other = (types.rows_in(lexicon, WORDS, "") for lexicon in lexicons)
+    assert first is equal
+    assert (first.tolist(), other.tolist()) == ([1, 2, UNKNOWN], [2, 1, UNKNOWN])

@@ -104,6 +104,7 @@ def test_common_layers_are_traced(layer):
     [
         lambda words, _: functional.softplus(words),
         lambda words, _: words.cumsum(0),
+        lambda words, _: words[..., :2],
         lambda words, inputs: words * float(inputs.lengths.max()),
         lambda words, _: words + 1,  # ONNX Runtime refuses this graph
     ],

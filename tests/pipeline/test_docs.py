@@ -133,6 +133,19 @@ def test_crossing_arcs_give_the_right_sentences_children_and_subtrees():
         assert all({t.i for t in s.root.subtree} == set(range(s.start, s.end)) for s in doc.sents)
 
 
+def test_each_doc_of_a_batch_keeps_its_sentences_whichever_way_its_arcs_lead():
+    blank, size = spacy.blank("en"), 80
+    blank.add_pipe("ensemble_blender")
+    to_and_fro = [size - 1 - word if 2 * word < size else size - word for word in range(size)]
+    rightwards = [min(word + 2, size - 1) for word in range(size)]
+    docs = []
+    for trees in ([rightwards] * 2, [rightwards, to_and_fro], [to_and_fro, rightwards]):
+        docs.append(Doc(blank.vocab, ["a"] * 2 * size))
+        heads = [*trees[0], *(size + head for head in trees[1])]
+        add_vote(docs[-1], "mine", heads, ["obj"] * len(heads))
+    assert [list(map(len, doc.sents)) for doc in blank.pipe(docs)] == [[size, size]] * 3
+
+
 def test_parse_votes_and_confidences_survive_storage(nlp):
     doc = nlp(TEXT + " I saw the dog à park.")
     stored = DocBin(store_user_data=True, docs=[doc]).to_bytes()

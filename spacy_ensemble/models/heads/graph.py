@@ -30,7 +30,7 @@ from spacy_ensemble.models.arc_scorers import (
 from spacy_ensemble.models.encoding.encoder import Encoder
 from spacy_ensemble.models.inputs import Inputs, Inventory, Targets, tensor, unpad
 from spacy_ensemble.models.layers import Projection
-from spacy_ensemble.models.onnx.tracing import Exportable, derived_by_sentence, padded
+from spacy_ensemble.models.onnx.tracing import Exportable, by_sentence, derived_by_sentence, padded
 
 _SCORERS = {"biaffine": BiaffineScorer, "mlp": MLPScorer}
 _LONGEST_WITH_SIBLINGS = 200  # sibling scores take n³ memory
@@ -75,7 +75,7 @@ class GraphHead(Exportable):
         if inputs.guide is not None:
             bonus = 10 * self.guide_bonus
             scores = scores + derived_by_sentence(guide_arcs, inputs, words) * bonus
-        return scores, *for_labels
+        return by_sentence(scores), *for_labels
 
     def loss(self, words: torch.Tensor, inputs: Inputs, targets: Targets) -> torch.Tensor:
         scores, *for_labels = self.score_arcs(words, inputs)
@@ -91,7 +91,7 @@ class GraphHead(Exportable):
 
     def forward(self, words: torch.Tensor, inputs: Inputs) -> list[torch.Tensor]:
         scores, *for_labels = self.score_arcs(words, inputs)
-        log_probs = scores.log_softmax(dim=-1)
+        log_probs = scores.log_softmax(dim=2)
         for_siblings = () if self.sibling_scorer is None else self.sibling_scorer(words)
         return [log_probs, log_probs.exp(), *for_labels, *for_siblings]
 
@@ -99,8 +99,6 @@ class GraphHead(Exportable):
         self, inputs: Inputs, scores: np.ndarray, probs: np.ndarray, *vectors: np.ndarray
     ) -> tuple[Vote, None]:
         for_labels, for_siblings = vectors[:2], vectors[2:]
-        if scores.ndim == 2:  # from the graph for one sentence
-            scores, probs = scores[None], probs[None]
         if self.settings.marginals:
             for sentence, n in enumerate(inputs.lengths):
                 probs[sentence, :n, : n + 1] = tree_marginals(scores[sentence, :n, : n + 1])

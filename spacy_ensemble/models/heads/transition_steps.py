@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,11 +29,16 @@ class Direction:
     """The order in which a parser reads. Each method is its own inverse."""
 
     def __init__(self, inputs: Inputs, reverse: bool) -> None:
-        self.reverse = reverse
-        self.order = np.arange(len(inputs))
+        self.reverse, self._inputs = reverse, inputs
         if reverse:
             self._sizes = inputs.lengths.repeat(inputs.lengths)
-            self.order += self._sizes - 1 - 2 * inputs.position_of_word
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        order = np.arange(len(self._inputs))
+        if self.reverse:
+            order += self._sizes - 1 - 2 * self._inputs.position_of_word
+        return order
 
     def heads(self, heads: np.ndarray | None) -> np.ndarray:
         if heads is None:

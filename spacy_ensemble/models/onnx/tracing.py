@@ -9,6 +9,8 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import repeat
+from operator import call
 from typing import Any
 
 import numpy as np
@@ -65,6 +67,11 @@ def unpadded(values: Any, inputs: Inputs, width: int) -> Any:
     if is_one_sentence(values):
         return values
     return functional.embedding(derived(padded_places, inputs, values), values.view(-1, width))
+
+
+def by_sentence(values: Any) -> Any:
+    """With the axis for sentences that a lone one goes without."""
+    return values.trace.node("Unsqueeze", values, [0]) if is_one_sentence(values) else values
 
 
 class Exportable(nn.Module):
@@ -138,10 +145,8 @@ class Trace:
         del self._sample, self._graph
 
     def run(self, inputs: Inputs, values: Sequence[Any]) -> Sequence[np.ndarray]:
-        arrays = [value if type(value) is np.ndarray else value.numpy() for value in values]
-        arrays += [derive(inputs) for derive in self._derived]
-        feed = dict(zip(self._input_names, arrays, strict=True))
-        return self._session.run(self._output_names, feed)
+        arrays = *map(np.asarray, values), *map(call, self._derived, repeat(inputs))
+        return self._session.run(self._output_names, dict(zip(self._input_names, arrays)))  # noqa: B905
 
     def derived_input(self, derive: Derivation) -> "Symbol":
         if derive not in self._derived:

@@ -23,23 +23,23 @@ from spacy_ensemble.text.sentences import START
 from spacy_ensemble.treebank import NO_HEAD, ROOT_LABEL
 
 DOC_ROOT_LABEL = "ROOT"
-# spaCy derives sentence starts from the heads in a few passes, too few for deeply crossing arcs.
-_SAFE_SENTENCE_WORDS = 20
 
 
 def write_tree(words: Words, tree: Vote, with_confidence: bool = True) -> None:
     """Set `head`, `dep` and `arc_confidence`. Open heads leave their tokens unparsed."""
     names = (*tree.label_names, FALLBACK_LABEL, DOC_ROOT_LABEL, "")
-    table = np.empty((len(tree), 2), np.int64)
+    table, unclear = np.empty((len(tree), 2), np.int64), np.empty(len(words.lengths), np.int64)
     arcs = np.ascontiguousarray(tree.heads, np.int32), np.ascontiguousarray(tree.labels, np.int32)
-    is_safe = _as_offsets(*arcs, words.lengths, words.tokens, len(names) - 2, table)
+    count = _as_offsets(*arcs, words.lengths, words.tokens, len(names) - 2, table, unclear)
     if not words.is_plain:
         keep_hidden_arcs(words, tree)
         table = np.stack(_for_all_tokens(words, table[:, 0], table[:, 1], len(names) - 3), axis=1)
     table[:, 1] = _label_hashes(words, names, table[:, 1])
     words.write_tokens([HEAD, DEP], table)
-    if not is_safe:
+    if words.has_fused_tokens:
         words.write_sentences()
+    elif count:
+        words.write_sentences(in_docs_of=unclear[:count])
     for doc in words.docs:
         if not isinstance(doc.noun_chunks_iterator, UDNounChunks):
             use_noun_chunks(doc)
@@ -116,20 +116,29 @@ def _as_offsets(
     tokens: np.ndarray,
     root_label: int,
     table: np.ndarray,
-) -> bool:
+    unclear: np.ndarray,
+) -> int:
     """Each word's way to its head in tokens, and its label; an open head's follows the root's.
 
-    Returns whether spaCy can be trusted to find the sentences from these heads.
+    spaCy derives sentence starts from the heads, in too few passes for some crossing arcs. One is
+    enough if the way from the first word to the only root leads rightwards. `unclear` gets a token
+    of each other sentence, and they are counted.
     """
-    start, is_safe = 0, True
+    start = count = 0
     for sentence in range(len(lengths)):
+        on_way, tops = start, 0
         for word in range(start, start + lengths[sentence]):
             head = heads[word, 0]
             table[word, 0] = tokens[start + head - 1] - tokens[word] if head > 0 else 0
             table[word, 1] = labels[word, 0] if head > 0 else root_label + (head == NO_HEAD)
-            is_safe = is_safe and head != NO_HEAD and lengths[sentence] <= _SAFE_SENTENCE_WORDS
+            tops += head <= 0
+            if word == on_way and head > 0:
+                on_way = start + head - 1
+        if tops != 1 or heads[on_way, 0] != 0:
+            unclear[count] = tokens[start]
+            count += 1
         start += lengths[sentence]
-    return is_safe
+    return count
 
 
 def _unspanned(head_words: np.ndarray) -> np.ndarray:

@@ -20,9 +20,8 @@ Stored = dict[str, tuple[np.ndarray, str]]  # a Doc's votes by member: a table, 
 
 def store_vote(words: Words, name: str, vote: Vote) -> None:
     """The first vote after a blend, or after the words changed, opens a new round."""
-    table = np.empty((len(vote), 3, vote.heads.shape[1]), np.float32)
-    table[:, 0], table[:, 1], table[:, 2] = vote.heads, vote.labels, vote.probs
-    labels = _joined(vote.label_names)
+    table = np.concatenate((vote.heads, vote.labels, vote.probs), axis=1, dtype=np.float32)
+    table, labels = table.reshape(len(table), 3, vote.heads.shape[1]), _joined(vote.label_names)
     for (doc, part), stamp in zip(words.by_doc(), words.stamps(), strict=True):
         if part.stop > part.start:
             current = _round_of(doc, stamp)
@@ -92,8 +91,9 @@ def _round_of(doc: Doc, stamp: int) -> dict[str, Any] | None:
 
 
 def _as_vote(table: np.ndarray, labels: str) -> Vote:
-    heads, label_ids = table[:, 0].astype(np.int32), table[:, 1].astype(np.int32)
-    return Vote(heads, label_ids, table[:, 2].copy(), _label_names(labels))
+    by_kind = table.swapaxes(0, 1)
+    numbers = by_kind[:2].astype(np.int32, order="C")
+    return Vote(numbers[0], numbers[1], by_kind[2].copy(), _label_names(labels))
 
 
 @lru_cache(maxsize=64)

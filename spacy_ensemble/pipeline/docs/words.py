@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import wraps
 from itertools import accumulate, pairwise
-from operator import attrgetter
 from typing import Any, TypeVar
 
 import numpy as np
@@ -46,7 +45,6 @@ class Words:
 
     def __init__(self, docs: Sequence[Doc]) -> None:
         self.docs = docs
-        self.vocabs: set[Vocab] = set(map(attrgetter("vocab"), docs))
         table, self._bounds = self.read_tokens(layouts.ATTRIBUTES), [0, *accumulate(map(len, docs))]
         self._entries = entries = find_entries(docs)
         self._ud_forms = by_token(entries[UD_FORMS], docs, table) if UD_FORMS in entries else {}
@@ -66,6 +64,10 @@ class Words:
 
     def __len__(self) -> int:
         return len(self.tokens)
+
+    @property
+    def vocabs(self) -> set[Vocab]:
+        return {doc.vocab for doc in self.docs}
 
     @property
     def token_starts(self) -> np.ndarray:
@@ -169,6 +171,8 @@ class Words:
         strings, found = vocab.strings, known or {}
         for other in others:
             found = found | {key: other.strings[key] for key in keys if key in other.strings}
+        if not found:
+            return list(map(strings.__getitem__, keys))
         return [found.get(key) or strings[key] for key in keys]
 
     def read_tokens(self, attributes: list[int]) -> np.ndarray:
@@ -186,8 +190,12 @@ class Words:
         """Settle the boundaries that are open. The Docs do not change yet."""
         self._use(self._layout.settled(is_start))
 
-    def write_sentences(self) -> None:
-        self.write_tokens([SENT_START], self.token_starts[:, None])
+    def write_sentences(self, in_docs_of: np.ndarray | None = None) -> None:
+        """In all Docs, or in those that hold these tokens."""
+        starts, bounds = self.token_starts.view(np.uint64), self._bounds
+        some = None if in_docs_of is None else set(self._doc_of_token(in_docs_of).tolist())
+        for doc in range(len(self.docs)) if some is None else some:
+            self.docs[doc].from_array([SENT_START], starts[bounds[doc] : bounds[doc + 1]])
 
     def require_within_limit(self) -> None:
         if len(self) > MAX_SENTENCE_WORDS and (longest := self.lengths.max()) > MAX_SENTENCE_WORDS:
