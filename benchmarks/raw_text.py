@@ -14,11 +14,11 @@ import statistics
 import subprocess
 import textwrap
 import unicodedata
-from itertools import groupby
 
 from tabulate import tabulate
 from udtools import udeval
 
+from spacy_ensemble.experiments.training.scores import paragraphs_of
 from spacy_ensemble.treebank import Column, read_trees
 
 METRICS = ("Words", "Sentences", "Lemmas", "LAS")
@@ -49,17 +49,6 @@ for _ in sys.stdin:
         pass
     print(time.process_time() - start, flush=True)
 """
-
-
-def paragraphs(gold):
-    number, numbers = 0, []
-    for sentence in gold:
-        number += any(line.startswith(("# newpar", "# newdoc")) for line in sentence.comments)
-        numbers.append(number)
-    return [
-        "".join(t.text + " " * t.space_after for _, tree in group for t in tree.tokens()).strip()
-        for _, group in groupby(zip(numbers, gold, strict=True), key=lambda pair: pair[0])
-    ]
 
 
 def with_quotes(opening, closing):
@@ -121,7 +110,7 @@ def score(arguments):
     nlp, gold = spacy_ensemble.load(arguments.model), read_trees(arguments.gold)
 
     def parse(change):
-        docs = list(nlp.pipe(map(change, paragraphs(gold))))
+        docs = list(nlp.pipe(map(change, paragraphs_of(gold))))
         return official_scores(gold, respell(sentences_of(Words(docs)), gold))
 
     plain = parse(str)
@@ -145,7 +134,7 @@ def words(arguments):
     train, gold = read_trees(arguments.train)[: arguments.trees], read_trees(arguments.gold)
     nlp = spacy.blank(arguments.lang)
     learn_text_components(nlp, train, [], tokenizer="learned")
-    found = Words(list(nlp.pipe(paragraphs(gold))))
+    found = Words(list(nlp.pipe(paragraphs_of(gold))))
     Splitter().trained_on(train).settle(found)
     sentences = sentences_of(found)
     for sentence in sentences:  # the scorer wants trees
@@ -161,7 +150,7 @@ def speed(arguments):
         print(line, file=process.stdin)
         return process.stdout.readline()
 
-    processes, kind, texts = [], "text", paragraphs(gold)
+    processes, kind, texts = [], "text", paragraphs_of(gold)
     if arguments.given_words:
         kind, texts = "words", ["\x1f".join(sentence.forms) for sentence in gold]
     for python, model in (system.split(":", 1) for system in arguments.systems):
