@@ -1,5 +1,6 @@
 """Text as arrays: each character's lower-case letter, Unicode category and family."""
 
+import codecs
 import sys
 import unicodedata
 
@@ -29,13 +30,14 @@ _SCRIPTS = {
     OTHER_UNSPACED: regex.compile(f"[{UNSPACED}]"),
 }
 
+_ENCODE = codecs.getencoder("utf-32-le")  # `str.encode` would look it up each time
 CHAR, KIND, FAMILY = range(3)
 # Filled as characters turn up; pages that stay empty take no memory.
 _TABLE = np.zeros((sys.maxunicode + 1, 3), np.uint32)
 
 
 def code_points(text: str) -> np.ndarray:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return np.frombuffer(_ENCODE(text, "surrogatepass")[0], np.uint32)
 
 
 def describe_characters(text: str) -> np.ndarray:

@@ -7,14 +7,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from itertools import accumulate, chain, compress, filterfalse, pairwise, starmap
+from itertools import compress, filterfalse, pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from spacy_ensemble.text.cells import hash_cells
 from spacy_ensemble.text.folding import fold, written_form
-from spacy_ensemble.text.lemma_rules import Edit, EditTables
+from spacy_ensemble.text.lemma_choices import ATTRIBUTES, Choices, Unknown
+from spacy_ensemble.text.lemma_rules import EditTables
+from spacy_ensemble.text.lemma_search import EditIndex
 from spacy_ensemble.text.windows import Classifier, Schedule, deflate
 
 
@@ -27,14 +28,7 @@ class Tag(NamedTuple):
 
 Entry = tuple[int, str, int]  # a tag's number, the lemma, and how often they occurred
 Example = tuple[str, Tag, str]  # a form, its tag and its lemma
-Choices = dict[str, str]  # lemmas, each with its attributes between tabs
 
-# Of the word, and of a lemma that it could have. `known`: how many forms have that lemma.
-# `listed`: whether this form has it with another tag or case. `seen` and `common`: how many words
-# show the edit, with this part of speech and with any.
-_OF_WORD = "upos xpos feats shape end2 end3 end4".split()
-_OF_LEMMA = "edit cut lost1 lost2 last1 last2 last3 size known seen common case listed".split()
-_ATTRIBUTES = (*_OF_WORD, *_OF_LEMMA)
 _TEMPLATES = """
     edit edit&upos edit&xpos edit&feats&upos edit&last1 edit&upos&last2 edit&last3 edit&end4
     edit&known known known&upos known&size known&size&upos known&seen known&common known&cut
@@ -44,7 +38,6 @@ _TEMPLATES = """
     lost2&cut&upos lost1&known case&shape&upos case&shape&known case&shape&xpos case&shape&listed
     case&shape&end3 case&shape&cut"""
 _SCHEDULE = Schedule(epochs=2, rate=0.06, dropout=0.2)
-_COUNTS = "01223333334"  # a count as a feature
 _RARE, _MOST_EXAMPLES, _MOST_COPIES = 3, 30_000, 3
 _WRONG_TAGS = 0.4  # the share of examples that get another word's tag, as a tagger's errors do
 _KNOWN_IF_WRONG = 0.3  # the share of those that stay in the list under their true tag
@@ -70,7 +63,7 @@ class LemmaModel:
     words: Mapping[str, Sequence[Entry]] = field(default_factory=dict)
     edits: EditTables = field(default_factory=EditTables)
     classifier: Classifier = field(
-        default_factory=lambda: Classifier.untrained(_TEMPLATES, _ATTRIBUTES, 1)
+        default_factory=lambda: Classifier.untrained(_TEMPLATES, ATTRIBUTES, 1)
     )
     # Tags and shapes of words that the classifier nearly always leaves alone, so it is not asked.
     uninflected: frozenset[tuple[str, ...]] = frozenset()
@@ -101,7 +94,7 @@ class LemmaModel:
 
     def lemmatize(self, words: Sequence[tuple[str, Tag]]) -> list[str]:
         lemmas = list(starmap(self._look_up, words))
-        choices = {}
+        unknown = {}
         for place in [place for place, lemma in enumerate(lemmas) if not lemma]:
             form, tag = words[place]
             form = fold(form)
@@ -109,8 +102,9 @@ class LemmaModel:
             if (*tag[:3], shape) in self.uninflected:
                 lemmas[place] = form
             else:
-                choices[place] = self._choices(form, tag, shape)
-        for place, lemma in zip(choices, self._winners(list(choices.values())), strict=True):
+                unknown[place] = self._unknown(form, tag, shape)
+        winners = self._winners(self._choices(list(unknown.values()))) if unknown else []
+        for place, lemma in zip(unknown, winners, strict=True):
             lemmas[place] = written_form(lemma)
         return lemmas
 
@@ -124,7 +118,7 @@ class LemmaModel:
     @classmethod
     def from_arrays(cls, arrays: dict[str, Any]) -> "LemmaModel":
         tags, words, edits, *uninflected = json.loads(zlib.decompress(arrays["tables"]))
-        classifier = Classifier.from_arrays(arrays, "edits", _ATTRIBUTES)
+        classifier = Classifier.from_arrays(arrays, "edits", ATTRIBUTES)
         return cls(
             [Tag(*tag) for tag in tags],
             # The garbage collector ignores tuples of plain values, but would walk all these lists.
@@ -133,6 +127,10 @@ class LemmaModel:
             classifier,
             frozenset(map(tuple, uninflected)),
         )
+
+    @cached_property
+    def _index(self) -> EditIndex:
+        return EditIndex(self.edits)
 
     @cached_property
     def _has_dotless_i(self) -> bool:
@@ -148,8 +146,11 @@ class LemmaModel:
         form = form.replace("İ", "i")
         return (form.replace("I", "ı") if self._has_dotless_i else form).lower()
 
+    def _upper(self, form: str) -> str:
+        return (form.replace("i", "İ") if self._has_dotless_i else form).upper()
+
     def _capitalised(self, form: str) -> str:
-        return ("İ" if self._has_dotless_i and form[0] == "i" else form[0].upper()) + form[1:]
+        return self._upper(form[0]) + form[1:]
 
     def _entries(self, form: str) -> Sequence[Entry]:
         if form in self.words or form not in self._unfolded:
@@ -198,63 +199,37 @@ class LemmaModel:
         )
         return case + "0" * (not form.isalpha()) + "!" * tag.is_marked
 
-    def _winners(self, groups: Sequence[Choices]) -> list[str]:
-        if not groups:
-            return []
-        items, bounds = _table(groups)
+    def _choices(self, words: Sequence[Unknown]) -> Choices:
+        return Choices.of(words, self._index)
+
+    def _winners(self, choices: Choices) -> list[str]:
+        items = choices.items
         scores = self.classifier.scores(items, np.arange(len(items))).ravel().tolist()
-        lemmas = list(chain.from_iterable(groups))
-        return [lemmas[scores.index(max(scores[a:b]), a)] for a, b in pairwise(bounds)]
+        return choices.lemmas(
+            [scores.index(max(scores[a:b]), a) for a, b in pairwise(choices.bounds)]
+        )
 
-    def _choices(
+    def _unknown(
         self, form: str, tag: Tag, shape: str, hidden: tuple[str, str] | None = None
-    ) -> Choices:
-        """The lemmas that a folded form could have.
-
-        In training, the word's true part of speech and lemma are `hidden`, as if it were unknown.
-        """
+    ) -> Unknown:
+        """In training, the word's true part of speech and lemma are `hidden`. `form` is folded."""
         lowered, upos = self._lower(form), tag.upos
-        listed: dict[str, str] = {}
+        listed: dict[str, tuple[str, str]] = {}
         for variant in dict.fromkeys([form, lowered, self._capitalised(lowered)]):
             for number, lemma, count in self._entries(variant):
                 other = self.tags[number].upos
                 if not (lemma in listed or (hidden and variant == form and other == hidden[0])):
-                    listed[lemma] = f"{variant == form} {other == upos} {count > 2}"
-        edits = self.edits.edits(lowered, upos, hidden[1] if hidden else "")
-        if listed:
-            reached = {edit[0] for edit in edits}
-            lacking = [low for low in map(self._lower, listed) if low not in reached]
-            edits += [(low, *Edit.between(lowered, low), 0, 0) for low in lacking]
-        of_word = "\t".join((*tag[:3], shape, lowered[-2:], lowered[-3:], lowered[-4:]))
-        may_have_capital = form != lowered or upos in _NAMES
-        choices: Choices = {}
-        for low, front, ending, addition, seen, common in edits:
-            if low in choices:
-                continue
-            same = total = 0
-            if counts := self.edits.lemmas.get(low):
-                same, total = counts.get(upos, 0), sum(counts.values())
-            if hidden and hidden[1] == low:
-                is_same = hidden[0] == upos
-                same, total = same - is_same, total - 1
-                seen, common = max(seen - is_same, 0), max(common - 1, 0)
-            stem = form[len(front) : len(front) + len(low) - len(addition)]
-            cases = {low: "x", stem + addition if len(form) == len(lowered) else low: "="}
-            if may_have_capital:
-                cases.setdefault(self._capitalised(low), "Xx")
-            for lemma in listed:
-                if lemma.lower() == low:
-                    cases.setdefault(lemma, "listed")
-            known = _COUNTS[min(same, 10)] + _COUNTS[min(total - same, 2)] if total else "00"
-            row = (
-                f"{of_word}\t{front} {ending} {addition}\t{len(ending)}\t{ending[:1]} {addition}\t"
-                f"{ending[:2]} {addition}\t{low[-1:]}\t{low[-2:]}\t{low[-3:]}\t"
-                f"{len(low[:9])}\t{known}\t{seen.bit_length()}\t{common.bit_length()}"
-            )
-            for lemma, case in cases.items():
-                if lemma not in choices and not lemma.isspace():
-                    choices[lemma] = f"{row}\t{case}\t{listed.get(lemma, '')}"
-        return choices or {form: ""}
+                    relation = f"{variant == form} {other == upos} {count > 2}"
+                    listed[lemma] = self._lower(lemma), relation
+        capitals = self._upper(lowered) if form != lowered or upos in _NAMES else lowered
+        if not len(form) == len(lowered) == len(capitals):
+            form, capitals = (s if len(s) == len(lowered) else lowered for s in (form, capitals))
+        fronts = [
+            front
+            for front in self.edits.fronts.get(upos, ())
+            if lowered.startswith(front) and not lowered.startswith(" ", len(front))
+        ]
+        return Unknown(lowered, form, capitals, (*tag[:3], shape), fronts, listed, hidden)
 
     def _with_classifier(self) -> "LemmaModel":
         """Rare words stand in for unknown ones."""
@@ -269,37 +244,36 @@ class LemmaModel:
         for form, tag, _ in rare:
             look_alikes[form[-2:], form.islower()].append(tag)
         examples = rare * _MOST_COPIES
-        groups, answers, tried = [], [], []
+        words, answers = [], []
         for form, tag, lemma in rng.sample(examples, min(len(examples), _MOST_EXAMPLES)):
             given, hidden = tag, (tag.upos, self._lower(lemma))
             if rng.random() < _WRONG_TAGS:
                 given = Tag(*rng.choice(look_alikes[form[-2:], form.islower()])[:3], tag.is_marked)
             shape = self._shape(form, given)
             stays_known = given.upos != tag.upos and rng.random() < _KNOWN_IF_WRONG
-            choices = self._choices(form, given, shape, None if stays_known else hidden)
-            tried.append((form, given, choices))
-            if lemma in choices and len(choices) > 1:
-                groups.append(choices)
-                answers.append(list(choices).index(lemma))
-        if not groups:
+            words.append(self._unknown(form, given, shape, None if stays_known else hidden))
+            answers.append((form, lemma))
+        if not words:
             return self
-        items, bounds = _table(groups)
+        choices, positions, bounds, winners = self._choices(words), list[int](), [0], []
+        for (start, end), (_, lemma) in zip(pairwise(choices.bounds), answers, strict=True):
+            if end - start > 1 and lemma in (lemmas := choices.lemmas(slice(start, end))):
+                positions += range(start, end)
+                bounds.append(len(positions))
+                winners.append(lemmas.index(lemma))
+        if not winners:
+            return self
         trained = self.classifier.trained(
-            items, np.arange(len(items)), np.array(answers), _SCHEDULE, groups=np.array(bounds)
+            choices.items,
+            np.array(positions),
+            np.array(winners),
+            _SCHEDULE,
+            groups=np.array(bounds),
         )
-        model = replace(self, classifier=trained)
-        return replace(model, uninflected=model._left_alone(tried))
-
-    def _left_alone(self, tried: list[tuple[str, Tag, Choices]]) -> frozenset[tuple[str, ...]]:
-        is_kept = defaultdict(list)
-        lemmas = self._winners([choices for _, _, choices in tried])
-        for (form, tag, _), lemma in zip(tried, lemmas, strict=True):
-            is_kept[*tag[:3], self._shape(form, tag)].append(lemma == form)
-        return frozenset(
+        model, is_kept = replace(self, classifier=trained), defaultdict(list)
+        for word, (form, _), lemma in zip(words, answers, model._winners(choices), strict=True):
+            is_kept[word.cells].append(lemma == form)
+        uninflected = frozenset(
             kind for kind, kept in is_kept.items() if sum(kept) > _NEARLY_ALWAYS * (len(kept) + 2)
         )
-
-
-def _table(groups: Sequence[Choices]) -> tuple[np.ndarray, list[int]]:
-    rows = list(chain.from_iterable(map(dict.values, groups)))
-    return hash_cells(rows, len(_ATTRIBUTES)), list(accumulate(map(len, groups), initial=0))
+        return replace(model, uninflected=uninflected)

@@ -17,11 +17,13 @@ _MOST_EPOCHS = 40
 _BLOCK = 256  # positions that are scored together
 
 
+def hash_string(text: str) -> int:
+    return zlib.crc32(text.encode("utf-8", "surrogatepass")) >> 1
+
+
 def hash_strings(strings: Sequence[str]) -> np.ndarray:
-    hashes = {
-        text: (zlib.crc32(text.encode(errors="surrogatepass")) >> 1) * (2**32 + 1)
-        for text in set(strings)
-    }
+    """Each hash fills both halves of 64 bits."""
+    hashes = {text: hash_string(text) * (2**32 + 1) for text in set(strings)}
     return np.fromiter(map(hashes.__getitem__, strings), np.int64, len(strings))
 
 

@@ -42,6 +42,22 @@ def test_lemmas_come_from_the_list_or_from_edits(model, form, tag, lemma):
     assert model.lemmatize([(form, tag)]) == [lemma]
 
 
+def test_an_edit_that_no_word_shows_leads_to_no_lemma():
+    names = [(f"Name{number}", NAME, f"Name{number}") for number in range(200)]
+    words = [*WORDS, *names, ("gee", NOUN, "gee"), ("defense", NOUN, "defence")]
+    model = LemmaModel().trained_on(words)
+    assert not model.edits.is_agglutinating
+    assert model.lemmatize([("geese", NOUN)]) != ["gee"]
+
+
+def test_a_lemma_does_not_depend_on_the_other_words(model):
+    forms = ["Gecleant", "straße", "İİ", "ge x", "Saw", "12ed", "\ud800", "ﬁxed", "x" * 300, "ge"]
+    words = [(form, tag) for form in forms for tag in (VERB, NAME, Tag("SYM", "_", "_"))]
+    lemmas = model.lemmatize(words)
+    assert all(lemmas)
+    assert lemmas == [model.lemmatize([word])[0] for word in words]
+
+
 def test_further_training_keeps_the_old_words(model):
     old = EndingTables({"VERB _\tsaw": "see"}, {})
     for start in (model, old):
