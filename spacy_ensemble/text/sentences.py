@@ -22,6 +22,7 @@ from spacy_ensemble.text.sentence_context import (
     role_of,
     without_wraps,
 )
+from spacy_ensemble.text.short_lines import is_short
 from spacy_ensemble.text.windows import GENTLE, Classifier, Schedule
 from spacy_ensemble.text.word_attributes import WORD_ATTRIBUTES, describe_words
 from spacy_ensemble.text.word_list import FOLDS, WordList
@@ -50,6 +51,7 @@ _TEMPLATES = f"""{_FORMAT_1_TEMPLATES}
     clause_after&tag&role head-1&since-1&role tail&role&opener tail&tag&tag+1 head-1&tag-1&tag"""
 _SCHEDULE = Schedule(epochs=6, rate=0.06, dropout=0.3)
 _THRESHOLD = -0.25
+_LEAST_AFTER_HEADING = -10.0  # so low, since many treebanks end no sentence without a stop
 _WIDTH = len(WORD_ATTRIBUTES) + 1
 _ROW = np.dtype((np.void, 4 * _WIDTH))
 _PRIOR = 3.0  # what a stop adds to the score before a treebank has had its say
@@ -101,13 +103,19 @@ class SentenceModel:
         `given` has START, INSIDE or UNDECIDED.
         """
         ends = line_ends(gaps)
-        marks, gaps = marks_of_layout(forms, gaps, ends), without_wraps(forms, gaps, ends)
-        scores, chosen = self._scores(forms, gaps, len(ends), caseless=False)
+        marks, read = marks_of_layout(forms, gaps, ends), without_wraps(forms, gaps, ends)
+        scores, chosen = self._scores(forms, read, len(ends), caseless=False)
         if len(chosen):
             in_one_case = list(map(forms.__getitem__, chosen.tolist()))
-            scores[chosen], _ = self._scores(in_one_case, gaps[chosen], len(ends), caseless=True)
+            scores[chosen], _ = self._scores(in_one_case, read[chosen], len(ends), caseless=True)
         starts = np.empty(len(forms), bool)
         _decide(scores, given, marks, starts)
+        for line, last in enumerate(ends[:-1]):
+            word = last + 1
+            if not (starts[word] or forms[word][0].islower() or given[word] or marks[word]):
+                is_whole = starts[ends[line - 1] + 1 if line else 0]
+                is_heading = is_whole and scores[word] > _LEAST_AFTER_HEADING
+                starts[word] = is_heading and is_short(forms, gaps, ends, line)
         if len(forms) > LONGEST_FOUND:
             _cut_long_stretches(starts, scores, given == UNDECIDED)
         return starts

@@ -1,3 +1,5 @@
+import textwrap
+
 import numpy as np
 import pytest
 import spacy
@@ -33,6 +35,11 @@ def split(splitter, doc):
         "Animals\n|• the dog\n|• the cat",
         "|a) the dog\n|b) the cat",
         "The dog saw\nThe Man on page\n12) and\n- as he said - the cat.",
+        "Annual report\n|The big dog saw the old cat on the road.",
+        "Part 2\r\n|Dogs\r\n|The big dog saw the old cat on\r\nThe Road.\n|Cats\n|The cat walked.",
+        "The dog\nsaw the old cat and the big man on the road.",
+        "The dog saw\nhttps://example.org/the/old/cat/and/the/big/man/on/the/road",
+        "The big dog saw the old cat and the\nman on\nThe Road that the old cat walked on.",
         "The Dr. Roux saw the dog. |The cat walked.",
         'I saw "the dog." |"The cat" saw (the man.) |The end',
         "I saw « the dog. » |The cat walked ! |« The end »",
@@ -42,6 +49,15 @@ def split(splitter, doc):
 def test_layout_quotes_and_stops_that_the_treebank_lacks(splitter, text):
     expected = [part.strip() for part in text.split("|") if part]
     assert split(splitter, text.replace("|", "")) == expected
+
+
+@pytest.mark.parametrize("width", [1, 10, 25, 60])
+def test_wrapping_makes_no_line_a_heading(splitter, width):
+    text = text_of(toy_treebank(60, 3)).title()
+    wrapped = textwrap.fill(text, width, break_long_words=False)
+    assert [s.split() for s in split(splitter, wrapped)] == [
+        s.split() for s in split(splitter, text)
+    ]
 
 
 def test_a_closing_quote_stays_with_its_sentence_without_spaces(treebank):
