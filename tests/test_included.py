@@ -31,6 +31,13 @@ def test_it_parses_for_another_pipeline():
     assert all(0.5 < token._.arc_confidence <= 1 for token in doc)
 
 
+def test_it_leaves_no_hyphen_on_one_half_of_a_word():
+    tokenizer = spacy_ensemble.load("en").tokenizer
+    words = "semi-precious cross-border iron-clad HIV-positive co-starred 1990-ish I/O".split()
+    pieces = [token.text for word in words for token in tokenizer(f"It is {word} now.")]
+    assert [p for p in pieces if len(p) > 1 and p != p.strip("-/")] == []
+
+
 def test_it_cuts_no_plural_for_a_slip_in_its_treebank():
     tokenizer = spacy_ensemble.load("en").tokenizer
     texts = ["Dogs bark, but cats sleep.", "Kids play.", "The teams name players."]

@@ -33,7 +33,7 @@ _ENDING, _STARTING, _ACROSS, _ENDING_TAG, _STARTING_TAG, _HEAD, _REST, _WHOLE = 
 MATCHES = ATTRIBUTES[_ENDING:_WHOLE]
 _LONGEST_MATCH, _LONGEST_TOLD = 20, 5
 _FRONT, _END = 1, 2  # in a place, these mark a part that is cut off some word
-_PARAGRAPH, _AT, _SLASH, _COLON, _STOP = map(ord, PARAGRAPH_MARK + "@/:.")
+_PARAGRAPH, _AT, _SLASH, _COLON, _STOP, _HYPHEN = map(ord, PARAGRAPH_MARK + "@/:.-")
 
 
 @dataclass(frozen=True)
@@ -118,6 +118,18 @@ def describe_doubtful(
             end += 1
         _match_words(items, start, end, slots, tags)
     return count
+
+
+@in_place
+def is_lopsided(items: np.ndarray, marks: np.ndarray, at: int) -> bool:
+    """Whether a hyphen or slash inside a word is cut on one side, and that gives no known word."""
+    if items[at, CHAR] != _HYPHEN and items[at, CHAR] != _SLASH:
+        return False
+    if not (_is_in_run(items, at - 1) and _is_in_run(items, at + 1)):
+        return False
+    if marks[at] == INSIDE:
+        return marks[at + 1] != INSIDE and not items[at + 1, _HEAD]
+    return marks[at + 1] == INSIDE and not items[at, _REST]
 
 
 @in_place

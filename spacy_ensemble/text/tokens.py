@@ -26,6 +26,7 @@ from spacy_ensemble.text.character_context import (
     KnownWords,
     describe_doubtful,
     index_of_cuts,
+    is_lopsided,
 )
 from spacy_ensemble.text.characters import (
     FAMILY,
@@ -196,7 +197,8 @@ class TokenModel:
         lists = known.index.slots, known.tags, self._cut_index.slots, self._reach
         if count := describe_doubtful(characters, *lists, marks, items, positions):
             positions = positions[:count]
-            _decide(model.scores(items, positions), positions, situations, self.priors, marks)
+            scores, has_words = model.scores(items, positions), not self.is_format_1
+            _decide(scores, positions, situations, self.priors, items, has_words, marks)
         pieces = np.empty((3, size), np.int64)
         return pieces[:, : _cut(characters, marks, at_spaces, pieces)]
 
@@ -249,14 +251,24 @@ def _decide(
     positions: np.ndarray,
     situations: np.ndarray,
     priors: np.ndarray,
+    items: np.ndarray,
+    has_words: bool,
     marks: np.ndarray,
 ) -> None:
+    """With `has_words`, `items` were matched against a list, and a lopsided cut is evened out."""
+    previous = np.float32(0)
     for index in range(len(positions)):
-        at, best = positions[index], np.float32(-np.inf)
-        for mark in range(scores.shape[1]):
+        at, best, cut = positions[index], np.float32(-np.inf), TOKEN
+        for mark in range(TOKEN, scores.shape[1]):
             total = np.float32(scores[index, mark]) + priors[situations[at], mark]
             if total > best:
-                marks[at], best = mark, total
+                cut, best = mark, total
+        lead = best - (np.float32(scores[index, INSIDE]) + priors[situations[at], INSIDE])
+        marks[at] = cut if lead > 0 else INSIDE
+        is_pair = has_words and index > 0 and positions[index - 1] == at - 1
+        if is_pair and is_lopsided(items, marks, at - 1):
+            marks[at - 1] = marks[at] = TOKEN if previous + lead > 0 else INSIDE
+        previous = lead
 
 
 @deferred
