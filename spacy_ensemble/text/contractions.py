@@ -12,7 +12,7 @@ import numpy as np
 
 from spacy_ensemble.text.windows import Classifier, Schedule, hash_strings
 from spacy_ensemble.text.word_attributes import WORD_ATTRIBUTES, describe_words
-from spacy_ensemble.text.word_list import WordList
+from spacy_ensemble.text.word_list import WordList, tag_number
 
 Spelling = tuple[str, ...]
 
@@ -38,6 +38,7 @@ _SCHEDULE = Schedule(rate=0.05, dropout=0.3)
 _FEW_SPELLINGS = 20
 _LEAST_TYPES = 2  # that must show an ending or an unwritten word, before it is tried on others
 _LEAST_STEM, _LONGEST_ENDING, _RARE = 2, 16, 3
+_MOST_CONJUNCTS, _LONGEST_CONJUNCT, _CONJUNCTION = 5, 6, tag_number("CCONJ")
 _PREVIOUS_TAG, _PREVIOUS_IS_KNOWN = map(ATTRIBUTES.index, ("previous.tag", "previous.other_tag"))
 
 
@@ -165,7 +166,11 @@ class Contractions:
         self, texts: Sequence[str], choices: dict[int, list[_Option]], known: WordList
     ) -> np.ndarray:
         padded = ["", "", *texts, ""]
-        options = [(padded[p : p + 4], option) for p, found in choices.items() for option in found]
+        options = []
+        for place, found in choices.items():
+            first = _first_conjunct(texts, place, known)
+            window = padded[first : first + 2] + padded[place + 2 : place + 4]
+            options += ((window, option) for option in found)
         forms = [form for window, option in options for form in (*window, option.stem)]
         rules = hash_strings([name for _, option in options for name in (option.rule, option.kind)])
         columns = describe_words(forms, known), rules.astype(np.uint32)
@@ -208,6 +213,18 @@ def cased_like(token: str, words: Spelling) -> Spelling:
     if len(token) > 1 and token.isupper():
         return tuple(map(str.upper, words))
     return (words[0].capitalize(), *words[1:]) if token[0].isupper() else words
+
+
+def _first_conjunct(texts: Sequence[str], place: int, known: WordList) -> int:
+    """In "mange des pommes et des poires", the words before the first "des" tell for both."""
+    for _ in range(_MOST_CONJUNCTS):
+        near = range(place - 3, max(place - _LONGEST_CONJUNCT, 0) - 1, -1)
+        earlier = next((other for other in near if texts[other] == texts[place]), None)
+        before = texts[place - 1]
+        if earlier is None or (before != "," and known.describe([before])[0, 0] != _CONJUNCTION):
+            break
+        place = earlier
+    return place
 
 
 def _look_alikes(

@@ -115,6 +115,12 @@ def test_an_ambiguous_contraction_is_split_only_in_its_context(treebank):
     assert words_of(model, "mange des pommes") == ["mange", "des", "pommes"]
 
 
+def test_a_contraction_is_read_like_the_first_of_its_conjuncts(treebank):
+    model = trained_on(treebank("parle des=de+les amis|, oui", "mange des amis|, oui", times=20))
+    assert words_of(model, "parle des amis, des amis").count("les") == 2
+    assert words_of(model, "mange des amis, des amis").count("des") == 2
+
+
 def test_unseen_multiword_tokens_are_split_by_their_endings(treebank):
     joined = [f"bu {stem}dir={stem}+dir" for stem in ("güzel", "evde", "hasta", "burada")]
     assert words_of(trained_on(treebank(*joined * 5)), "bu zengindir") == ["bu", "zengin", "dir"]
