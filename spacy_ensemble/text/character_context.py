@@ -114,8 +114,7 @@ def describe_doubtful(
         start = at - reach if at - reach > end else end
         while start > end and items[start - 1, KIND]:
             start -= 1
-        while end < len(items) and (end <= at + reach or items[end, KIND]):
-            end += 1
+        end = at + reach + 1 if at + reach < len(items) else len(items)
         _match_words(items, start, end, slots, tags)
     return count
 

@@ -166,7 +166,7 @@ class Contractions:
         self, texts: Sequence[str], choices: dict[int, list[_Option]], known: WordList
     ) -> np.ndarray:
         padded = ["", "", *texts, ""]
-        options = []
+        options: list[tuple[list[str], _Option]] = []
         for place, found in choices.items():
             first = _first_conjunct(texts, place, known)
             window = padded[first : first + 2] + padded[place + 2 : place + 4]

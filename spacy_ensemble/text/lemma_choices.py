@@ -76,7 +76,7 @@ class Choices:
         pieces, size = [index.additions, *spellings], len(spellings[0])
         bounds = accumulate((len(word.lowered) for word in words), initial=len(index.additions))
         position = len(index.additions) + 3 * size
-        rows, stems, listed, to_listed = [], [], [], []
+        rows, stems, listed, to_listed = list[int](), list[int](), list[tuple](), list[tuple]()
         for number, (word, (start, end)) in enumerate(zip(words, pairwise(bounds), strict=True)):
             upos, first = word.cells[0], len(listed)
             for lemma, (lowered, relation) in word.listed.items():

@@ -5,7 +5,7 @@ the token's details; see `Words.details`.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from conllu.parser import parse_dict_value
@@ -60,11 +60,16 @@ class TagTable:
         for vocab in words.vocabs - {self._vocab}:
             self._hash(vocab)
         of_token = classes if words.is_plain else np.append(classes, -1)[words.shown]
-        attributes, table = self._attributes, self._hashes.take(of_token, axis=0)
         if with_sentences:
-            attributes = [*attributes, SENT_START]
-            table = np.concatenate([table, words.token_starts.view(np.uint64)[:, None]], axis=1)
-        words.write_tokens(attributes, table)
+            table = self._with_spare_column.take(of_token, axis=0)
+            table[:, -1] = words.token_starts
+            words.write_tokens([*self._attributes, SENT_START], table)
+        else:
+            words.write_tokens(self._attributes, self._hashes.take(of_token, axis=0))
+
+    @cached_property
+    def _with_spare_column(self) -> np.ndarray:
+        return np.pad(self._hashes.view(np.int64), ((0, 0), (0, 1)))
 
     def _hash(self, vocab: Vocab) -> np.ndarray:
         """`[classes, columns]`. This makes the strings known to `vocab`, too."""
