@@ -13,6 +13,13 @@ def _unless_letters(is_such: Callable[[str], bool], text: str) -> bool:
     return not text.isalpha() and is_such(text)
 
 
+def _shape(text: str) -> str:
+    """A word that goes on in small letters has the shape of its first five."""
+    is_plain = 5 < len(text) < 100 and text.isalpha() and text[1:].islower()
+    return _LONG_SHAPES[text[0].isupper()] if is_plain else stock.word_shape(text)
+
+
+_LONG_SHAPES = stock.word_shape("little"), stock.word_shape("Capital")
 _BUILT_IN: dict[Callable, Callable[[str], Any]] = {
     stock.lower: str.lower,
     stock.prefix: itemgetter(0),
@@ -28,6 +35,7 @@ _BUILT_IN: dict[Callable, Callable[[str], Any]] = {
 _NEVER_LETTERS: tuple = (stock.like_url, stock.like_email, stock.is_punct, stock.is_currency)
 _NEVER_LETTERS += (stock.is_bracket, stock.is_quote, stock.is_left_punct, stock.is_right_punct)
 _QUICKER = _BUILT_IN | {getter: partial(_unless_letters, getter) for getter in _NEVER_LETTERS}
+_QUICKER[stock.word_shape] = _shape
 
 
 def use_quicker_getters(vocab: Vocab) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
@@ -92,7 +93,7 @@ class Choices:
                 (hash_string(word.hidden[1]), word.hidden[0] == upos) if word.hidden else (-1, 0)
             )
             rows += start, end, index.column(upos), *hidden, first, len(listed)
-            rows += map(hash_string, word.cells)
+            rows += _hashes(word.cells)
             for front in ("", *word.fronts):
                 stems += number, start + len(front)
         text = "".join(pieces)
@@ -110,6 +111,11 @@ class Choices:
     def lemmas(self, choices: Sequence[int] | slice) -> list[str]:
         text, parts = self.text, self.parts[choices].tolist()
         return [text[a:b] + text[c:d] + text[e:f] for a, b, c, d, e, f in parts]
+
+
+@lru_cache(maxsize=4096)
+def _hashes(cells: tuple[str, ...]) -> tuple[int, ...]:
+    return tuple(map(hash_string, cells))
 
 
 def _table(rows: list, width: int) -> np.ndarray:

@@ -143,6 +143,8 @@ class LemmaModel:
         return {fold(form): form for form in forms}
 
     def _lower(self, form: str) -> str:
+        if form.islower():
+            return form
         form = form.replace("İ", "i")
         return (form.replace("I", "ı") if self._has_dotless_i else form).lower()
 

@@ -14,7 +14,8 @@ def test_lexemes_are_as_spacy_makes_them(language):
     usual, quick = spacy.blank(language).vocab, spacy.blank(language).vocab
     use_quicker_getters(quick)
     assert quick.lex_attr_getters != usual.lex_attr_getters
-    words = [*WORDS, "\n", *map(chr, range(0x21, 0x3000))]
+    longer = ["little", "Istanbul", "iPhones", "ǅungla", "abc我们def", "x" * 99, "x" * 100]
+    words = [*WORDS, *longer, "\n", *map(chr, range(0x21, 0x3000))]
     names = list(usual.lex_attr_getters)
     expected = Doc(usual, words).to_array(names)
     for vocab in (quick, pickle.loads(pickle.dumps(quick))):
