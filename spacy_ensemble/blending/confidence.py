@@ -78,7 +78,7 @@ def _features(candidates: Candidates, outcome: Outcome, by_member: bool) -> np.n
         outcome.winners,
         outcome.tree.heads[:, 0],
         outcome.tree.probs[:, 0],
-        features[:, -_CONTEXT_FEATURES:],
+        features,
     )
     return (
         features if by_member else np.delete(features, np.s_[SHARED_FEATURES:-_CONTEXT_FEATURES], 1)
@@ -95,7 +95,8 @@ def _describe_context(
     won: np.ndarray,
     features: np.ndarray,
 ) -> None:
-    start = 0
+    """Fills in the last _CONTEXT_FEATURES columns."""
+    start, first = 0, features.shape[1] - _CONTEXT_FEATURES
     for sentence in range(len(lengths)):
         end = start + lengths[sentence]
         sentence_share = 0.0
@@ -103,17 +104,17 @@ def _describe_context(
             sentence_share += won[word] / (end - start)
         for word in range(start, end):
             head = start + heads[word] - 1 if heads[word] else word
-            features[word, 0] = won[word]
-            features[word, 1] = math.log(1.002 - won[word])
+            features[word, first] = won[word]
+            features[word, first + 1] = math.log(1.002 - won[word])
             for rival in range(offsets[word], offsets[word + 1]):
-                if rival != winners[word] and shares[rival] > features[word, 2]:
-                    features[word, 2] = shares[rival]
-            features[word, 3] = offsets[word + 1] - offsets[word] == 1
-            features[word, 4] = won[head]
-            features[word, 5] = won[max(start, word - 1)]
-            features[word, 6] = won[min(end - 1, word + 1)]
-            features[word, 7] = sentence_share
-            features[word, 8] = (end - start) ** -0.5
-            if head != word and 1 - won[word] > features[head, 9]:
-                features[head, 9] = 1 - won[word]
+                if rival != winners[word] and shares[rival] > features[word, first + 2]:
+                    features[word, first + 2] = shares[rival]
+            features[word, first + 3] = offsets[word + 1] - offsets[word] == 1
+            features[word, first + 4] = won[head]
+            features[word, first + 5] = won[max(start, word - 1)]
+            features[word, first + 6] = won[min(end - 1, word + 1)]
+            features[word, first + 7] = sentence_share
+            features[word, first + 8] = (end - start) ** -0.5
+            if head != word and 1 - won[word] > features[head, first + 9]:
+                features[head, first + 9] = 1 - won[word]
         start = end
