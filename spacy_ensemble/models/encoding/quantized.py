@@ -5,6 +5,7 @@ unit is centred and partly scaled into the weights (Xiao et al. 2023, SmoothQuan
 piece gets a range of its own, which also keeps its vector independent of the batch.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -21,12 +22,30 @@ _SMOOTHING = 0.5  # the share of a unit's range that moves into the weights
 _MIDDLE = 128
 
 
+class _Ranges:
+    """Of a layer's input units. The inputs themselves would take more memory than the weights."""
+
+    def __init__(self) -> None:
+        self.rows = 0
+        self.sums: Any = 0.0
+        self.squares: Any = 0.0
+        self.least: Any = np.inf
+        self.most: Any = -np.inf
+
+    def add(self, rows: np.ndarray) -> None:
+        self.rows += len(rows)
+        self.sums += rows.sum(axis=0)
+        self.squares += np.square(rows).sum(axis=0)
+        self.least = np.minimum(self.least, rows.min(axis=0))
+        self.most = np.maximum(self.most, rows.max(axis=0))
+
+
 def int8_linears(model: nn.Module, run_sample: Callable[[], object]) -> dict[str, nn.Module]:
     """By name, a stand-in for each linear layer that `run_sample` passes, suited to its inputs."""
-    seen: dict[nn.Module, list[torch.Tensor]] = {}
+    seen: dict[nn.Module, _Ranges] = defaultdict(_Ranges)
 
     def record(layer: Any, arguments: tuple) -> None:
-        seen.setdefault(layer, []).append(arguments[0].flatten(0, -2))
+        seen[layer].add(arguments[0].flatten(0, -2).numpy())
 
     linears = (layer for layer in model.modules() if type(layer) is nn.Linear)
     hooks = [layer.register_forward_pre_hook(record) for layer in linears]
@@ -34,18 +53,20 @@ def int8_linears(model: nn.Module, run_sample: Callable[[], object]) -> dict[str
     for hook in hooks:
         hook.remove()
     return {
-        name: Int8Linear(layer, torch.cat(seen[layer]).numpy())
+        name: Int8Linear(layer, seen[layer])
         for name, layer in model.named_modules()
         if layer in seen
     }
 
 
 class Int8Linear(nn.Module):
-    def __init__(self, linear: Any, sample: np.ndarray) -> None:
+    def __init__(self, linear: Any, sample: _Ranges) -> None:
         super().__init__()
         weights = linear.weight.detach().numpy().T
-        self._mean = sample.mean(axis=0)
-        spread = np.abs(sample - self._mean).max(axis=0) + 0.1 * sample.std() + 1e-6
+        self._mean = sample.sums / sample.rows
+        typical = np.sqrt(sample.squares.mean() / sample.rows)
+        spread = np.maximum(sample.most - self._mean, self._mean - sample.least)
+        spread += 0.1 * typical + 1e-6
         largest = np.abs(weights).max(axis=1) + 1e-6
         self._shrink = (largest ** (1 - _SMOOTHING) / spread**_SMOOTHING).astype(np.float32)
         self._levels, self._steps = quantize(weights / self._shrink[:, None])
@@ -58,7 +79,7 @@ class Int8Linear(nn.Module):
         graph = Graph()
         constants = map(graph.constant, (self._levels, np.uint8(_MIDDLE)))
         sums = graph.node("MatMulInteger", [graph.input(np.uint8), *constants])
-        return graph.start_session([sums])
+        return graph.start_session([sums], keeps_memory=False)  # a transformer has a hundred
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in self.__dict__.items() if name != "_session"}

@@ -37,7 +37,7 @@ class Graph:
         return name
 
     def start_session(
-        self, outputs: Sequence[str], *, is_small: bool = False
+        self, outputs: Sequence[str], *, keeps_memory: bool
     ) -> onnxruntime.InferenceSession:
         results = list(map(helper.make_empty_tensor_value_info, outputs))
         model = helper.make_model(
@@ -48,7 +48,7 @@ class Graph:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # a thread pool would not survive a fork
         options.enable_mem_pattern = False  # it would keep a plan for every shape of batch
-        options.enable_cpu_mem_arena = not is_small  # for small arrays, malloc is quicker
+        options.enable_cpu_mem_arena = keeps_memory
         options.log_severity_level = 4  # errors are raised, so they need no log
         return onnxruntime.InferenceSession(
             model.SerializeToString(), options, providers=["CPUExecutionProvider"]

@@ -141,7 +141,8 @@ class Trace:
         self._derived: dict[Derivation, Symbol] = {}
         results = method(_Batch(inputs), *(self._input(np.asarray(value)) for value in values))
         self._output_names = [result.name for result in results]
-        self._session = self._graph.start_session(self._output_names, is_small=self.is_one_sentence)
+        is_large = not self.is_one_sentence  # for small arrays, malloc is quicker
+        self._session = self._graph.start_session(self._output_names, keeps_memory=is_large)
         del self._sample, self._graph
 
     def run(self, inputs: Inputs, values: Sequence[Any]) -> Sequence[np.ndarray]:
