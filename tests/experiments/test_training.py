@@ -145,7 +145,9 @@ def test_a_few_trees_change_a_pipeline_little_and_leave_no_stale_score(nlp, las_
     spacy_ensemble.train(tmp_path / "few.conllu", output=tmp_path / "new", start_from=nlp, jobs=1)
     adapted = spacy.load(tmp_path / "new")
     assert nlp.to_bytes(exclude=["vocab"]) == before
-    assert las_of(tmp_path / "new") >= las_of(nlp.path) - 0.3
+    gold = tmp_path / "gold.conllu"
+    write_sentences(toy_treebank(400, 2), gold)  # enough words to tell 0.3 from a slip or two
+    assert las_of(tmp_path / "new", gold) >= las_of(nlp.path, gold) - 0.3
     assert adapted.get_pipe("ensemble_blender").dump() == nlp.get_pipe("ensemble_blender").dump()
     assert nlp.meta["performance"] and not (adapted.meta["performance"] or adapted.meta["scores"])
     text = "I walked the dogs ov house."
