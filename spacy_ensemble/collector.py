@@ -8,10 +8,11 @@ from contextlib import contextmanager
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """Once spaCy and torch are imported, each full collection takes up to half a second."""
-    was_enabled = gc.isenabled()
+    if not gc.isenabled():  # perhaps by another thread, which will switch it on again
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        gc.enable()

@@ -48,6 +48,8 @@ _NUMBERS = np.array([hash_string(str(number)) for number in range(64)])
 _STEPS = np.array(list(map(ord, "01223333334")))  # a count as a feature
 _SPACE, _LONG = ord(" "), 9
 
+Cells = tuple[str, str, str, str]  # the first of ATTRIBUTES
+
 
 class Unknown(NamedTuple):
     """A word. Its three spellings are equally long."""
@@ -55,7 +57,7 @@ class Unknown(NamedTuple):
     lowered: str
     written: str
     capitals: str  # where a lemma's first letter may come from
-    cells: tuple[str, str, str, str]  # the first of ATTRIBUTES
+    cells: Cells
     fronts: Sequence[str]  # that it may lose
     listed: dict[str, tuple[str, str]]  # the lemmas of its look-alikes: in lower case, `listed`
     hidden: tuple[str, str] | None  # in training: its true part of speech and lower-case lemma

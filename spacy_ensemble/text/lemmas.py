@@ -7,13 +7,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from itertools import compress, filterfalse, pairwise, starmap
+from itertools import compress, filterfalse, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from spacy_ensemble.text.folding import fold, written_form
-from spacy_ensemble.text.lemma_choices import ATTRIBUTES, Choices, Unknown
+from spacy_ensemble.text.lemma_choices import ATTRIBUTES, Cells, Choices, Unknown
 from spacy_ensemble.text.lemma_rules import EditTables
 from spacy_ensemble.text.lemma_search import EditIndex
 from spacy_ensemble.text.windows import Classifier, Schedule, deflate
@@ -81,7 +81,7 @@ class LemmaModel:
         for (form, tag, lemma), count in Counter(examples).items():
             form, lemma = written_form(form), written_form(lemma)
             is_sure = count >= _ENOUGH_TO_OVERTURN or corrected.get((form, *tag[:2])) == lemma
-            if is_sure or self._look_up(form, tag) in ("", lemma):
+            if is_sure or self._look_up(form, fold(form), tag) in ("", lemma):
                 counts[form, tag, lemma] += count
         numbers = {tag: n for n, tag in enumerate(dict.fromkeys(tag for _, tag, _ in counts))}
         words = defaultdict(list)
@@ -93,16 +93,18 @@ class LemmaModel:
         return replace(model, edits=EditTables.learn(dict.fromkeys(triples)))._with_classifier()
 
     def lemmatize(self, words: Sequence[tuple[str, Tag]]) -> list[str]:
-        lemmas = list(starmap(self._look_up, words))
-        unknown = {}
-        for place in [place for place, lemma in enumerate(lemmas) if not lemma]:
-            form, tag = words[place]
-            form = fold(form)
-            shape = self._shape(form, tag)
-            if (*tag[:3], shape) in self.uninflected:
-                lemmas[place] = form
-            else:
-                unknown[place] = self._unknown(form, tag, shape)
+        lemmas, unknown = list[str](), {}
+        for written, tag in words:
+            form = fold(written)
+            lowered = self._lower(form)
+            lemma = self._look_up(written, form, tag) if lowered in self._lowered_forms else ""
+            if not lemma:
+                cells = *tag[:3], self._shape(form, lowered, tag)
+                if cells in self.uninflected:
+                    lemma = form
+                else:
+                    unknown[len(lemmas)] = self._unknown(form, lowered, cells)
+            lemmas.append(lemma)
         winners = self._winners(self._choices(list(unknown.values()))) if unknown else []
         for place, lemma in zip(unknown, winners, strict=True):
             lemmas[place] = written_form(lemma)
@@ -142,6 +144,11 @@ class LemmaModel:
         forms = filterfalse(str.isalpha, filterfalse(str.isascii, self.words))
         return {fold(form): form for form in forms}
 
+    @cached_property
+    def _lowered_forms(self) -> frozenset[str]:
+        """Spares most unknown words the search for each of their spellings."""
+        return frozenset(map(self._lower, [*self.words, *self._unfolded]))
+
     def _lower(self, form: str) -> str:
         if form.islower():
             return form
@@ -159,9 +166,8 @@ class LemmaModel:
             return self.words.get(form, ())
         return [(tag, fold(lemma), n) for tag, lemma, n in self.words[self._unfolded[form]]]
 
-    def _look_up(self, written: str, tag: Tag) -> str:
-        """Empty if the treebank lacks the word as this part of speech."""
-        form = fold(written)
+    def _look_up(self, written: str, form: str, tag: Tag) -> str:
+        """Empty if the treebank lacks the word as this part of speech. `form` is folded."""
         if form != written and form not in self.words and written in self.words:
             form = written
         lemma = self._best(self._entries(form), tag)
@@ -190,8 +196,7 @@ class LemmaModel:
                 votes[lemma] = votes.get(lemma, 0) + count * _SAME_MARK ** (other[3] == tag[3])
         return max(votes, key=votes.__getitem__)
 
-    def _shape(self, form: str, tag: Tag) -> str:
-        lowered = self._lower(form)
+    def _shape(self, form: str, lowered: str, tag: Tag) -> str:
         case = (
             "x"
             if form == lowered
@@ -212,10 +217,26 @@ class LemmaModel:
         )
 
     def _unknown(
-        self, form: str, tag: Tag, shape: str, hidden: tuple[str, str] | None = None
+        self, form: str, lowered: str, cells: Cells, hidden: tuple[str, str] | None = None
     ) -> Unknown:
         """In training, the word's true part of speech and lemma are `hidden`. `form` is folded."""
-        lowered, upos = self._lower(form), tag.upos
+        upos, capitals, fronts = cells[0], lowered, []
+        listed = self._listed(form, lowered, upos, hidden) if lowered in self._lowered_forms else {}
+        if form != lowered or upos in _NAMES:
+            capitals = self._upper(lowered)
+            if not len(form) == len(lowered) == len(capitals):
+                form, capitals = (
+                    s if len(s) == len(lowered) else lowered for s in (form, capitals)
+                )
+        for front in self.edits.fronts.get(upos, ()):
+            if lowered.startswith(front) and not lowered.startswith(" ", len(front)):
+                fronts.append(front)
+        return Unknown(lowered, form, capitals, cells, fronts, listed, hidden)
+
+    def _listed(
+        self, form: str, lowered: str, upos: str, hidden: tuple[str, str] | None
+    ) -> dict[str, tuple[str, str]]:
+        """See `Unknown.listed`."""
         listed: dict[str, tuple[str, str]] = {}
         for variant in dict.fromkeys([form, lowered, self._capitalised(lowered)]):
             for number, lemma, count in self._entries(variant):
@@ -223,15 +244,7 @@ class LemmaModel:
                 if not (lemma in listed or (hidden and variant == form and other == hidden[0])):
                     relation = f"{variant == form} {other == upos} {count > 2}"
                     listed[lemma] = self._lower(lemma), relation
-        capitals = self._upper(lowered) if form != lowered or upos in _NAMES else lowered
-        if not len(form) == len(lowered) == len(capitals):
-            form, capitals = (s if len(s) == len(lowered) else lowered for s in (form, capitals))
-        fronts = [
-            front
-            for front in self.edits.fronts.get(upos, ())
-            if lowered.startswith(front) and not lowered.startswith(" ", len(front))
-        ]
-        return Unknown(lowered, form, capitals, (*tag[:3], shape), fronts, listed, hidden)
+        return listed
 
     def _with_classifier(self) -> "LemmaModel":
         """Rare words stand in for unknown ones."""
@@ -251,9 +264,10 @@ class LemmaModel:
             given, hidden = tag, (tag.upos, self._lower(lemma))
             if rng.random() < _WRONG_TAGS:
                 given = Tag(*rng.choice(look_alikes[form[-2:], form.islower()])[:3], tag.is_marked)
-            shape = self._shape(form, given)
+            lowered = self._lower(form)
+            cells = *given[:3], self._shape(form, lowered, given)
             stays_known = given.upos != tag.upos and rng.random() < _KNOWN_IF_WRONG
-            words.append(self._unknown(form, given, shape, None if stays_known else hidden))
+            words.append(self._unknown(form, lowered, cells, None if stays_known else hidden))
             answers.append((form, lemma))
         if not words:
             return self

@@ -59,7 +59,7 @@ def _with_plain_marks(text: str) -> str:
 
 def _changes(text: str) -> Iterator[tuple[int, int, str]]:
     """Runs of whitespace and grapheme clusters, each with what is read in its place."""
-    is_simple = text.isascii() or not _HAS_ODD_CHARACTER(text)
+    is_simple = text.isascii() or not _HAS_ODD_CHARACTER("".join(set(text)))
     if is_simple and text.isprintable() and "  " not in text:
         return
     end = 0

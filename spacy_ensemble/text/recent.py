@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 Value = TypeVar("Value")
 
-_MOST_ENTRIES, _MOST_CHARACTERS = 100_000, 5_000_000
+_MOST_ENTRIES, _MOST_CHARACTERS = 25_000, 1_500_000  # about 5 MB
 
 
 class Recent(Generic[Value]):

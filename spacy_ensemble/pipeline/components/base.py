@@ -40,7 +40,8 @@ class Batched:
         """If the pipeline's error handler lets it go on, only the faulty Docs are lost."""
         try:
             if any(map(len, docs)):
-                self.annotate(Words(docs))
+                with collector_paused():
+                    self.annotate(Words(docs))
         except Exception as error:
             if len(docs) > 1 and self.error_handler is not raise_error:
                 return [kept for doc in docs for kept in self._annotate_or_report([doc])]
