@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -45,6 +46,8 @@ _SAME_XPOS, _SAME_TAG, _SAME_MARK = 10, 100, 10  # how much an entry counts, by 
 _ENOUGH_TO_OVERTURN = 20
 _NEARLY_ALWAYS = 0.93
 _NAMES = ("PROPN", "X")  # their case matters
+# Hashtags, handles, addresses, and numbers with more groups than an edit can reach.
+_IS_VERBATIM = re.compile(r"[#@]\w+|(?:\w+://|www\.)[^']+|\d+(?:[,. ]\d+){2,}").fullmatch
 
 
 def marked_words(forms: Sequence[str], is_start: Sequence[bool]) -> list[bool]:
@@ -100,7 +103,7 @@ class LemmaModel:
             lemma = self._look_up(written, form, tag) if lowered in self._lowered_forms else ""
             if not lemma:
                 cells = *tag[:3], self._shape(form, lowered, tag)
-                if cells in self.uninflected:
+                if cells in self.uninflected or _IS_VERBATIM(form):
                     lemma = form
                 else:
                     unknown[len(lemmas)] = self._unknown(form, lowered, cells)

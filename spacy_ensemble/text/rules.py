@@ -26,8 +26,10 @@ _PATTERNS = {
     "date": r"(?:\d\d?[./-]\d\d?[./-]\d\d(?:\d\d)?|\d{4}[./]\d\d?[./]\d\d?)(?!\w|[./-]\d)",
     "time": r"\d\d?:\d\d(?::\d\d)?(?![\w:])",
     "emoticon": r"[:;]-?[()DPp](?!\S)",
-    "reference": r"(?i:pp?|figs?|vol|n[or]|art|ch|eq)\.(?= \d)",
-    "initial": r"(?!I)\p{Lu}\.(?= \p{Lu}[\p{Ll}.])",
+    "reference": r"(?i:pp?|figs?|vol|n[or]|art|ch|eq|ca|approx)\.(?= \d)",
+    "citation": r"(?<=\bet )al\.(?!\w|\.)|(?<=\p{L}\.? )v\.(?= \p{Lu})",
+    "leading_stop": r"(?<!\S)\.(?:\d++|[a-z][a-z\d]*+|[A-Z]{2,}+)(?!\w)",
+    "initial": r"(?!I\. )(?:\p{Lu}\.){1,3}(?= \p{Lu}[\p{Ll}.])",
     "abbreviation": rf"\p{{L}}[{_WORD}.-]{{0,20}}\.(?!\w|\.|$|{PARAGRAPH_MARK})",
 }
 _IN_CHUNK = regex.compile(
@@ -37,14 +39,17 @@ _IN_CHUNK = regex.compile(
 # A chunk from the first sign that a rule may apply. Most such chunks are a plain word or number
 # before a stop, which only a listed abbreviation claims.
 _FIND_SIGNS = re.compile(r"[.@#:;/-](?:(?<![/-])|(?<=\d.)(?=\d))\S*+").finditer
-_PLAIN = re.compile(r"((?:[A-Za-zÀ-ÖØ-öø-ɏЀ-ҁ]{2,}+|\d*+)(?:\.++|[:;]))\"?(?!\S| \d)")
+_PLAIN = re.compile(r"(?!(?<=et )al)((?:[A-Za-zÀ-ÖØ-öø-ɏЀ-ҁ]{2,}+|\d*+)(?:\.++|[:;]))\"?(?!\S| \d)")
 _DOTTED = regex.compile(r"(?:\p{L}\.-?){2,}")
+_GOES_ON = regex.compile(r"[,;]| \p{Ll}")
+_NO_WORD = re.compile(r"[A-Z][b-df-hj-np-tv-xz]+\.")
 _GROUPED = re.compile(r"(?<![\w.,:/-])(?<!\d )[1-9]\d{0,2}(?: \d{3})++(?:[.,]\d+)?(?!\w| \d)")
 _TITLES = "Dr. Prof. Mr. Mrs. Ms. St. Jr. Sr.".split()
 ABBREVIATIONS = frozenset([*_TITLES, *map(str.lower, _TITLES), "cf.", "vs."])
 
 GROUPED_NUMBER = "grouped_number"  # 12 500, which holds only if the treebank has such words
-USUAL_RULES = frozenset([*_PATTERNS, "dotted"])
+_MID_SENTENCE = "mid_sentence"  # "etc." or "F.B.I." where the sentence plainly goes on
+USUAL_RULES = frozenset([*_PATTERNS, "dotted", _MID_SENTENCE])
 _FALLIBLE = ("dotted", "emoticon")  # a model that has seen many of these does better
 _LOOK_AHEAD = 3
 _FEW, _MANY = 4, 20
@@ -55,6 +60,7 @@ _LEAST_AGREEMENT = 0.7
 class Rules:
     names: frozenset[str] = USUAL_RULES
     abbreviations: frozenset[str] = ABBREVIATIONS
+    doubtful: frozenset[str] = frozenset({"etc."})  # their stop may be the sentence's
 
     @classmethod
     def learn(
@@ -65,13 +71,17 @@ class Rules:
         # French "sept." is a month, or the number seven at the end of a sentence.
         words = set(known)
         doubtful = {entry for entry in listed - ABBREVIATIONS if entry[:-1].lower() in words}
+        doubtful -= set(filter(_NO_WORD.fullmatch, doubtful))
         found: Counter[str] = Counter()
         agreed: Counter[str] = Counter()
         shown_whole: set[str] = set()
         shown_cut: set[str] = set()
+        cut_mid_sentence: Counter[str] = Counter()  # more often than whole
         for name, start, end in cls(USUAL_RULES | {GROUPED_NUMBER}, listed)._spans(text):
             is_whole = not marks[start + 1 : end].any()
             (shown_whole if is_whole else shown_cut).add(text[start:end])
+            if _GOES_ON.match(text, end):
+                cut_mid_sentence[text[start:end]] += -1 if is_whole else 1
             found[name] += is_whole or text[start:end] not in doubtful
             agreed[name] += is_whole
         names = {
@@ -82,7 +92,8 @@ class Rules:
         }
         if 2 * agreed[GROUPED_NUMBER] > found[GROUPED_NUMBER]:
             names.add(GROUPED_NUMBER)
-        return cls(frozenset(names), listed - shown_cut - (doubtful - shown_whole))
+        sure = listed - shown_cut - (doubtful - shown_whole)
+        return cls(frozenset(names), sure, (listed | cls.doubtful) - sure - set(+cut_mid_sentence))
 
     @classmethod
     def with_abbreviations(cls, abbreviations: Iterable[str]) -> "Rules":
@@ -103,7 +114,7 @@ class Rules:
             at = signs.start()
             first = max(text.rfind(" ", last, at), text.rfind(PARAGRAPH_MARK, last, at)) + 1
             last, plain = signs.end(), _PLAIN.match(text, first)
-            if plain and plain[1] not in self.abbreviations:
+            if plain and plain[1] not in self.abbreviations and plain[1] not in self.doubtful:
                 continue
             for match in _IN_CHUNK.finditer(text, first, last + _LOOK_AHEAD):
                 name, (start, end) = match.lastgroup, match.span()
@@ -111,6 +122,8 @@ class Rules:
                     break
                 if name == "abbreviation" and match[0] not in self.abbreviations:
                     name = "dotted" if _DOTTED.fullmatch(match[0]) else None
+                    if (name or match[0] in self.doubtful) and _GOES_ON.match(text, end):
+                        name = _MID_SENTENCE
                 if name in self.names:
                     yield name, start, end
         if GROUPED_NUMBER in self.names:

@@ -143,6 +143,7 @@ class TokenModel:
         return {
             "rules": sorted(self.rules.names),
             "abbreviations": sorted(self.rules.abbreviations),
+            "doubtful": sorted(self.rules.doubtful),
             "contractions": {name: tables[name] for name in contractions.TABLES},
         }, {
             "open_situations": self.open_situations,
@@ -179,7 +180,7 @@ class TokenModel:
             Classifier.from_arrays(arrays, "boundaries", ATTRIBUTES),
             arrays["open_situations"],
             arrays["priors"],
-            Rules(frozenset(settings["rules"]), frozenset(settings["abbreviations"])),
+            Rules(*(frozenset(settings[key]) for key in ("rules", "abbreviations", "doubtful"))),
             WordList.from_arrays(arrays, "words"),
             Contractions(**settings["contractions"], classifier=chooser),
             arrays.get("cut_places", np.zeros(0, np.int64)),

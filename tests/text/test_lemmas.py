@@ -35,11 +35,19 @@ def model():
         ("Smith", NAME, "Smith"),
         ("L'", NOUN, "le"),
         ("e\u0301tait", VERB, "être"),
+        ("#walked", VERB, "#walked"),
+        ("https://example.org/talked", VERB, "https://example.org/talked"),
         ("12\n500", Tag("NUM", "_", "_"), "12 500"),
     ],
 )
 def test_lemmas_come_from_the_list_or_from_edits(model, form, tag, lemma):
     assert model.lemmatize([(form, tag)]) == [lemma]
+
+
+def test_a_number_does_not_lose_just_one_of_its_commas():
+    number = Tag("NUM", "_", "_")
+    model = LemmaModel().trained_on([(f"{n},000", number, f"{n}000") for n in range(1, 40)])
+    assert model.lemmatize([("77,000", number), ("1,200,000", number)]) == ["77000", "1,200,000"]
 
 
 def test_an_edit_that_no_word_shows_leads_to_no_lemma():

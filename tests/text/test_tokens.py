@@ -50,6 +50,9 @@ def test_the_tokenizer_gives_the_treebanks_words():
         "Great|!|👍🏿|❤️|👨‍👩‍👧|🇫🇷|🇩🇪 1️⃣",
         "Le Dr. Roux|, J. Martin et la S.N.C.F. en janv. 2020",
         "Ils sont sept|. Bien|.",
+        "en sept. ou bien à Paris|, etc. et au C.N.R.S. aussi",
+        "Roux et al. (|2019|) citent Roe v. Wade et J.K. Rowling",
+        "un fichier .csv de .5 Mo|, en .NET|.",
         "हिन्दी भाषा|।",
         "un mot|中文|mot",
     ],
@@ -89,6 +92,13 @@ def test_only_grouped_digits_are_joined_and_only_if_the_treebank_does(model):
 def test_a_treebank_overrules_a_rule(treebank):
     days = [f"le 2024|-|05|-|{day} est là" for day in range(10, 20)]
     assert words_of(trained_on(treebank(*days)), "le 1999-01-02") == "le 1999 - 01 - 02".split()
+
+
+def test_a_stop_that_ends_sentences_too_stays_on_its_word_in_mid_sentence(treebank):
+    lines = ["chats|, etc. et chiens", "chats|, etc|.", "en janv|. et mars"]
+    model = train_tokenizer(RunningText.of(treebank(*lines, times=3)), ["janv.", "sept."])
+    assert words_of(model, "rats, etc. ou non") == ["rats", ",", "etc.", "ou", "non"]
+    assert words_of(model, "en janv. et mai") == ["en", "janv", ".", "et", "mai"]
 
 
 def test_a_treebank_without_spacing_still_teaches_punctuation_and_clitics(treebank):
