@@ -1,6 +1,5 @@
 """A member's whole network: an encoder, a tagger on its first layer, and a head on its last."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +9,7 @@ from torch import nn
 
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.models.encoding.encoder import Encoder
+from spacy_ensemble.models.encoding.perturbation import worst_direction
 from spacy_ensemble.models.encoding.substitution import Substitution
 from spacy_ensemble.models.heads.graph import GraphHead, GraphSettings
 from spacy_ensemble.models.heads.tagging import (
@@ -56,20 +56,21 @@ class Network(nn.Module):
 
     def learn(self, inputs: Inputs, targets: Targets) -> float:
         """Gather the gradient of the mean loss for a word, and return the summed loss."""
-        loss: Any = 0
-        for part, words, vectors in self._buckets(inputs, _TRAINING_BUDGET):
-            wanted = Targets(targets.arcs[words], targets.tags[words], targets.supertags[words])
-            loss = loss + self.loss(vectors, part, wanted)
-        if loss.requires_grad:
-            (loss / len(inputs)).backward()
-        return loss.item()
+        return self._learn_from(self.embed(inputs), inputs, targets)
 
     def predict(self, inputs: Inputs, with_tags: bool) -> Prediction:
         if inputs.is_one_sentence:
             return self.predict_bucket(self.embed(inputs), inputs, with_tags)
+        if self.training or inputs.categories or inputs.vectors is not None:
+            vectors, rows = self.embed(inputs), np.arange(len(inputs))
+        else:  # a word's vector depends on its form alone
+            vectors = self.embed(replace(inputs, type_ids=np.arange(len(inputs.types.forms))))
+            rows = inputs.type_ids
         parts, places = [], []
-        for part, words, vectors in self._buckets(inputs, WORDS_PER_BUCKET, _MOST_PADDING):
-            parts.append(self.predict_bucket(vectors, part, with_tags))
+        buckets = length_buckets(inputs.lengths, WORDS_PER_BUCKET, _MOST_PADDING)
+        for part, words in map(inputs.select, buckets):
+            of_part = vectors.index_select(0, tensor(rows[words], vectors))
+            parts.append(self.predict_bucket(of_part, part, with_tags))
             places.append(words)
         order = np.argsort(np.concatenate(places))
 
@@ -101,17 +102,16 @@ class Network(nn.Module):
     def predict_bucket(self, words: torch.Tensor, inputs: Inputs, with_tags: bool) -> Prediction:
         raise NotImplementedError
 
-    def _buckets(
-        self, inputs: Inputs, budget: int, most_padding: float = np.inf
-    ) -> Iterator[tuple[Inputs, np.ndarray, torch.Tensor]]:
-        rows = np.arange(len(inputs))
-        if self.training or inputs.categories or inputs.vectors is not None:
-            vectors = self.embed(inputs)
-        else:  # a word's vector depends on its form alone
-            vectors = self.embed(replace(inputs, type_ids=np.arange(len(inputs.types.forms))))
-            rows = inputs.type_ids
-        for part, words in map(inputs.select, length_buckets(inputs.lengths, budget, most_padding)):
-            yield part, words, vectors.index_select(0, tensor(rows[words], vectors))
+    def _learn_from(
+        self, vectors: torch.Tensor, inputs: Inputs, targets: Targets, share: float = 1.0
+    ) -> float:
+        loss: Any = 0
+        for part, words in map(inputs.select, length_buckets(inputs.lengths, _TRAINING_BUDGET)):
+            wanted = Targets(targets.arcs[words], targets.tags[words], targets.supertags[words])
+            loss = loss + self.loss(vectors.index_select(0, tensor(words, vectors)), part, wanted)
+        if loss.requires_grad:
+            (loss * share / len(inputs)).backward()
+        return loss.item()
 
 
 class NeuralNetwork(Network, Exportable):
@@ -144,7 +144,17 @@ class NeuralNetwork(Network, Exportable):
 
     def learn(self, inputs: Inputs, targets: Targets) -> float:
         varied = self._substitute(inputs, targets) if self._substitute.rate else inputs
-        return super().learn(varied, targets)
+        if not self.encoder.perturbation:
+            return super().learn(varied, targets)
+        embedded = self.embed(varied)
+        words = embedded.detach().requires_grad_()  # both passes share the way back to the tables
+        loss = self._learn_from(words, varied, targets, share=0.5)
+        if words.grad is not None:
+            shift = self.encoder.perturbation * worst_direction(words.grad, varied)
+            self._learn_from(words + shift, varied, targets, share=0.5)
+            if embedded.requires_grad:
+                embedded.backward(words.grad)
+        return loss
 
     def needs_torch(self, inputs: Inputs, with_tags: bool) -> bool:
         is_plain = inputs.is_one_sentence and inputs.vectors is None

@@ -43,6 +43,7 @@ def make_encoder(
     word_dropout: float | None = _ENCODER.word_dropout,
     ngram_dropout: float = _ENCODER.ngram_dropout,
     substitution: float = _ENCODER.substitution,
+    perturbation: float | None = _ENCODER.perturbation,
 ) -> Model:
     settings = {**locals(), "features": tuple(features)}
     del settings["source"]

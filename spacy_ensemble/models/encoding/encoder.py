@@ -11,6 +11,7 @@ from torch import nn
 from spacy_ensemble.models.arc_scorers import head_loss
 from spacy_ensemble.models.encoding.head_attention import HeadAttention
 from spacy_ensemble.models.encoding.neighbours import NeighbourLoss
+from spacy_ensemble.models.encoding.perturbation import suitable_perturbation
 from spacy_ensemble.models.inputs import Inputs, Targets
 from spacy_ensemble.models.layers import Bags, BiLSTM, dropout, embed_bags, embed_bags_in_numba
 from spacy_ensemble.models.onnx.tracing import Exportable
@@ -55,6 +56,7 @@ class EncoderSettings:
     word_dropout: float | None = None  # the same
     ngram_dropout: float = 0.1
     substitution: float = 0.0
+    perturbation: float | None = 0.0  # None suits it to the size of the training data
 
 
 def learn_lexicons(
@@ -83,7 +85,10 @@ class Encoder(Exportable):
     def __init__(self, settings: EncoderSettings, lexicons: dict[str, np.ndarray]) -> None:
         super().__init__()
         self.settings = settings
-        suitable = float(np.clip(18 / lexicons["training_words"][0] ** 0.35, 0.1, 0.5))
+        size = int(lexicons["training_words"][0])
+        given = settings.perturbation
+        self.perturbation = suitable_perturbation(size) if given is None else given
+        suitable = float(np.clip(18 / size**0.35, 0.1, 0.5))
         self.dropout = suitable if settings.dropout is None else settings.dropout
         given = settings.word_dropout
         self._word_dropout = min(0.25, suitable) if given is None else given
