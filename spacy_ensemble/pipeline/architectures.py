@@ -43,7 +43,8 @@ def make_encoder(
     word_dropout: float | None = _ENCODER.word_dropout,
     ngram_dropout: float = _ENCODER.ngram_dropout,
     substitution: float = _ENCODER.substitution,
-    perturbation: float | None = _ENCODER.perturbation,
+    perturbation: float = _ENCODER.perturbation,
+    perturb_up_to: int = _ENCODER.perturb_up_to,
 ) -> Model:
     settings = {**locals(), "features": tuple(features)}
     del settings["source"]

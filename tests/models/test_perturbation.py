@@ -45,6 +45,6 @@ def test_each_sentence_moves_equally_far_and_gets_harder():
     assert network.loss(words + 0.1 * direction, INPUTS, TARGETS) > loss
 
 
-def test_left_open_it_serves_small_treebanks_only():
-    small, large = (network_with(None, training_words=np.array([n])) for n in (40_000, 400_000))
+def test_by_default_it_serves_small_treebanks_only():
+    small, large = (network_with(0.3, training_words=np.array([n])) for n in (40_000, 400_000))
     assert small.encoder.perturbation > 0 == large.encoder.perturbation

@@ -11,7 +11,6 @@ from torch import nn
 from spacy_ensemble.models.arc_scorers import head_loss
 from spacy_ensemble.models.encoding.head_attention import HeadAttention
 from spacy_ensemble.models.encoding.neighbours import NeighbourLoss
-from spacy_ensemble.models.encoding.perturbation import suitable_perturbation
 from spacy_ensemble.models.inputs import Inputs, Targets
 from spacy_ensemble.models.layers import Bags, BiLSTM, dropout, embed_bags, embed_bags_in_numba
 from spacy_ensemble.models.onnx.tracing import Exportable
@@ -56,7 +55,8 @@ class EncoderSettings:
     word_dropout: float | None = None  # the same
     ngram_dropout: float = 0.1
     substitution: float = 0.0
-    perturbation: float | None = 0.0  # None suits it to the size of the training data
+    perturbation: float = 0.0
+    perturb_up_to: int = 100_000  # training words; the second pass doubles the time
 
 
 def learn_lexicons(
@@ -86,8 +86,7 @@ class Encoder(Exportable):
         super().__init__()
         self.settings = settings
         size = int(lexicons["training_words"][0])
-        given = settings.perturbation
-        self.perturbation = suitable_perturbation(size) if given is None else given
+        self.perturbation = settings.perturbation if size <= settings.perturb_up_to else 0.0
         suitable = float(np.clip(18 / size**0.35, 0.1, 0.5))
         self.dropout = suitable if settings.dropout is None else settings.dropout
         given = settings.word_dropout
