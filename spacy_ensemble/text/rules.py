@@ -26,7 +26,7 @@ _PATTERNS = {
     "date": r"(?:\d\d?[./-]\d\d?[./-]\d\d(?:\d\d)?|\d{4}[./]\d\d?[./]\d\d?)(?!\w|[./-]\d)",
     "time": r"\d\d?:\d\d(?::\d\d)?(?![\w:])",
     "emoticon": r"[:;]-?[()DPp](?!\S)",
-    "reference": r"(?i:pp?|figs?|vol|n[or]|art|ch|eq|ca|approx)\.(?= \d)",
+    "reference": r"(?:(?<!')\p{Ll}|(?i:pp?|figs?|vol|n[or]|art|ch|eq|ca|approx))\.(?= \d)",
     "citation": r"(?<=\bet )al\.(?!\w|\.)|(?<=\p{L}\.? )v\.(?= \p{Lu})",
     "leading_stop": r"(?<!\S)\.(?:\d++|[a-z][a-z\d]*+|[A-Z]{2,}+)(?!\w)",
     "initial": r"(?!I\. )(?:\p{Lu}\.){1,3}(?= \p{Lu}[\p{Ll}.])",

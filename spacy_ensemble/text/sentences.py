@@ -11,6 +11,7 @@ import numpy as np
 from spacy_ensemble.compiling import deferred
 from spacy_ensemble.text.folding import fold
 from spacy_ensemble.text.layout import INSIDE, START, UNDECIDED, line_ends, marks_of_layout
+from spacy_ensemble.text.ordinals import follows_ordinal
 from spacy_ensemble.text.recent import Recent
 from spacy_ensemble.text.running_text import RunningText
 from spacy_ensemble.text.sentence_context import (
@@ -110,6 +111,10 @@ class SentenceModel:
             scores[chosen], _ = self._scores(in_one_case, read[chosen], len(ends), caseless=True)
         starts = np.empty(len(forms), bool)
         _decide(scores, given, marks, starts)
+        caseless = set(chosen.tolist())
+        for word in starts.nonzero()[0].tolist()[1:]:
+            if not (given[word] or marks[word] or word in caseless):
+                starts[word] = not follows_ordinal(forms, starts, word, self.known)
         for line, last in enumerate(ends[:-1]):
             word = last + 1
             if not (starts[word] or forms[word][0].islower() or given[word] or marks[word]):
