@@ -28,6 +28,7 @@ _PATTERNS = {
     "emoticon": r"[:;]-?[()DPp](?!\S)",
     "reference": r"(?:(?<!')\p{Ll}|(?i:pp?|figs?|vol|n[or]|art|ch|eq|ca|approx))\.(?= \d)",
     "citation": r"(?<=\bet )al\.(?!\w|\.)|(?<=\p{L}\.? )v\.(?= \p{Lu})",
+    "chain": r"\p{L}{1,3}\.(?:-\p{L}{1,3}\.?)++(?<=\.)",  # c.-à-d.
     "leading_stop": r"(?<!\S)\.(?:\d++|[a-z][a-z\d]*+|[A-Z]{2,}+)(?!\w)",
     "initial": r"(?!I\. )(?:\p{Lu}\.){1,3}(?= \p{Lu}[\p{Ll}.])",
     "abbreviation": rf"\p{{L}}[{_WORD}.-]{{0,20}}\.(?!\w|\.|$|{PARAGRAPH_MARK})",

@@ -11,7 +11,6 @@ import numpy as np
 from spacy_ensemble.compiling import deferred
 from spacy_ensemble.text.folding import fold
 from spacy_ensemble.text.layout import INSIDE, START, UNDECIDED, line_ends, marks_of_layout
-from spacy_ensemble.text.ordinals import follows_ordinal
 from spacy_ensemble.text.recent import Recent
 from spacy_ensemble.text.running_text import RunningText
 from spacy_ensemble.text.sentence_context import (
@@ -24,6 +23,7 @@ from spacy_ensemble.text.sentence_context import (
     without_wraps,
 )
 from spacy_ensemble.text.short_lines import is_short
+from spacy_ensemble.text.stops import sentence_goes_on
 from spacy_ensemble.text.windows import GENTLE, Classifier, Schedule
 from spacy_ensemble.text.word_attributes import WORD_ATTRIBUTES, describe_words
 from spacy_ensemble.text.word_list import FOLDS, WordList
@@ -114,7 +114,7 @@ class SentenceModel:
         caseless = set(chosen.tolist())
         for word in starts.nonzero()[0].tolist()[1:]:
             if not (given[word] or marks[word] or word in caseless):
-                starts[word] = not follows_ordinal(forms, starts, word, self.known)
+                starts[word] = not sentence_goes_on(forms, starts, word, self.known)
         for line, last in enumerate(ends[:-1]):
             word = last + 1
             if not (starts[word] or forms[word][0].islower() or given[word] or marks[word]):

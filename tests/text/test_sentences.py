@@ -41,6 +41,7 @@ def split(splitter, doc):
         "The dog saw\nhttps://example.org/the/old/cat/and/the/big/man/on/the/road",
         "The big dog saw the old cat and the\nman on\nThe Road that the old cat walked on.",
         "The 20. dog saw E. coli. |The cat saw Sultan II. Mehmed (d. 1481).",
+        "The dog saw chap. 3 and var. alba 25 km. on the road. |The cat walked.",
         "The dog saw the cat. |3. Mai was the day.",
         "The dog saw 20. |The cat saw Part II. |The man walked.",
         "The Dr. Roux saw the dog. |The cat walked.",

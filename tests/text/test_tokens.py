@@ -52,7 +52,7 @@ def test_the_tokenizer_gives_the_treebanks_words():
         "Ils sont sept|. Bien|.",
         "en sept. ou bien à Paris|, etc. et au C.N.R.S. aussi",
         "Roux et al. (|2019|) citent Roe v. Wade et J.K. Rowling",
-        "un fichier .csv de .5 Mo|, en .NET|.",
+        "c.-à-d. un fichier .csv de .5 Mo|, en .NET|.",
         "हिन्दी भाषा|।",
         "un mot|中文|mot",
     ],
