@@ -39,7 +39,7 @@ _TEMPLATES = """
     lost2&cut&upos lost1&known case&shape&upos case&shape&known case&shape&xpos case&shape&listed
     case&shape&end3 case&shape&cut"""
 _SCHEDULE = Schedule(epochs=2, rate=0.06, dropout=0.2)
-_RARE, _MOST_EXAMPLES, _MOST_COPIES = 3, 30_000, 3
+_RARE, _MOST_EXAMPLES, _MOST_COPIES = 3, 80_000, 3
 _WRONG_TAGS = 0.4  # the share of examples that get another word's tag, as a tagger's errors do
 _KNOWN_IF_WRONG = 0.3  # the share of those that stay in the list under their true tag
 _SAME_XPOS, _SAME_TAG, _SAME_MARK = 10, 100, 10  # how much an entry counts, by its tag

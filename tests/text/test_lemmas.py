@@ -1,7 +1,9 @@
 import pytest
 
+from spacy_ensemble.pipeline.components.lemmatizer import TreebankLemmatizer
 from spacy_ensemble.text.lemma_endings import EndingTables
 from spacy_ensemble.text.lemmas import LemmaModel, Tag
+from spacy_ensemble.treebank import Column
 
 VERB, NOUN, NAME = (Tag(upos, "_", "_") for upos in ("VERB", "NOUN", "PROPN"))
 STEMS = "walk play jump talk call look work want open help start turn".split()
@@ -48,6 +50,15 @@ def test_a_number_does_not_lose_just_one_of_its_commas():
     number = Tag("NUM", "_", "_")
     model = LemmaModel().trained_on([(f"{n},000", number, f"{n}000") for n in range(1, 40)])
     assert model.lemmatize([("77,000", number), ("1,200,000", number)]) == ["77000", "1,200,000"]
+
+
+def test_a_piece_of_a_split_word_teaches_no_lemma(treebank):
+    (sentence,) = treebank("Daniel Smith@work left")
+    sentence[Column.LEMMA] = ["DanielSmith@work", "_", "leave"]
+    sentence.set_tree([3, 1, 0], ["nsubj", "goeswith", "root"])
+    lemmatizer = TreebankLemmatizer("lemmas")
+    lemmatizer.learn([sentence])
+    assert list(lemmatizer.lemmas.words) == ["left"]
 
 
 def test_an_edit_that_no_word_shows_leads_to_no_lemma():

@@ -43,7 +43,12 @@ class TreebankLemmatizer(Batched, Stored):
         is_start = [number == "1" for number in column_of(sentences, Column.ID)]
         is_marked = marked_words(forms, is_start)
         triples = list(zip(forms, map(Tag, *tags, is_marked), lemmas, strict=True))
-        has_lemma = [lemma.strip() not in (BLANK, "") for lemma in lemmas]
+        # The first piece of a wrongly split word has the lemma of the whole.
+        following = [*column_of(sentences, Column.DEPREL)[1:], BLANK][: len(lemmas)]
+        has_lemma = [
+            lemma.strip() not in (BLANK, "") and label != "goeswith"
+            for lemma, label in zip(lemmas, following, strict=True)
+        ]
         flags = (flag for sentence in sentences for flag in checked(sentence, Column.LEMMA))
         by_hand = compress(triples, map(operator.and_, has_lemma, flags))
         self._use(self.lemmas.trained_on(compress(triples, has_lemma), by_hand))
