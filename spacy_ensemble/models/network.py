@@ -1,4 +1,4 @@
-"""A member's whole network: an encoder, a tagger on its first layer, and a head on its last."""
+"""A member's whole network: an encoder, a tagger, and a head on its last layer."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from spacy_ensemble.blending.votes import Vote
-from spacy_ensemble.models.encoding.encoder import Encoder
+from spacy_ensemble.models.encoding.encoder import Encoder, States
 from spacy_ensemble.models.encoding.perturbation import worst_direction
 from spacy_ensemble.models.encoding.substitution import Substitution
 from spacy_ensemble.models.heads.graph import GraphHead, GraphSettings
@@ -125,9 +125,10 @@ class NeuralNetwork(Network, Exportable):
         self.is_exportable = getattr(self.head, "is_exportable", True)
         # Learning tags helps a parser even when it does not write them, unless it reads them.
         reads_tags = {"upos", "tag"} & set(encoder.settings.features)
+        tagger_reads = encoder.first_width + encoder.width * encoder.settings.deep_tagger
         self.tagger = (
             ComposedClassifier(
-                Projection(encoder.first_width, _TAGGER_WIDTH, encoder.output_bound),
+                Projection(tagger_reads, _TAGGER_WIDTH, encoder.output_bound),
                 inventory.tags,
                 tag_parts,
             )
@@ -186,7 +187,9 @@ class NeuralNetwork(Network, Exportable):
             before_attention = states.last[:, : self.encoder.first_width]
             of_supertags = self.supertagger.loss(before_attention, targets.supertags)
             loss = loss + self.encoder.settings.supertag_loss * of_supertags
-        return loss if self.tagger is None else loss + self.tagger.loss(states.first, targets.tags)
+        if self.tagger is not None:
+            loss = loss + self.tagger.loss(self._for_tagger(states), targets.tags)
+        return loss
 
     def predict_bucket(self, words: torch.Tensor, inputs: Inputs, with_tags: bool) -> Prediction:
         head, tags = self.head, None
@@ -204,5 +207,11 @@ class NeuralNetwork(Network, Exportable):
 
     def _score_tags_too(self, inputs: Inputs, words: torch.Tensor) -> list[torch.Tensor]:
         assert self.tagger is not None
-        first, last, _ = self.encoder(words, inputs)
-        return [self.tagger(first), *(() if self.head is None else self.head(last, inputs))]
+        states = self.encoder(words, inputs)
+        of_head = () if self.head is None else self.head(states.last, inputs)
+        return [self.tagger(self._for_tagger(states)), *of_head]
+
+    def _for_tagger(self, states: States) -> torch.Tensor:
+        if self.encoder.settings.deep_tagger:
+            return torch.cat([states.first, states.last], dim=1)
+        return states.first

@@ -53,7 +53,7 @@ class AblatedNetwork(NeuralNetwork):
         loss = self.head.step_loss(self.head.hidden(vectors, steps), steps)
         if self.tagger is None:
             return loss
-        return loss + self.tagger.loss(self.encoder(words, inputs).first, targets.tags)
+        return loss + self.tagger.loss(self._for_tagger(self.encoder(words, inputs)), targets.tags)
 
     def needs_torch(self, inputs: Inputs, with_tags: bool) -> bool:
         return True

@@ -49,6 +49,7 @@ class EncoderSettings:
     attention_width: int = 0
     neighbour_loss: float = 0.0
     supertag_loss: float = 0.0
+    deep_tagger: bool = False
     max_words: int = 12_000
     max_ngrams: int = 30_000
     dropout: float | None = None  # None suits it to the size of the training data
