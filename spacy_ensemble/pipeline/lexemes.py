@@ -14,12 +14,13 @@ def _unless_letters(is_such: Callable[[str], bool], text: str) -> bool:
 
 
 def _shape(text: str) -> str:
-    """A word that goes on in small letters has the shape of its first five."""
-    is_plain = 5 < len(text) < 100 and text.isalpha() and text[1:].islower()
-    return _LONG_SHAPES[text[0].isupper()] if is_plain else stock.word_shape(text)
+    """Of a word that goes on in small letters, only the first and the length count."""
+    if len(text) < 100 and text.isalpha() and text[1:].islower():
+        return _PLAIN_SHAPES[text[0].isupper()][len(text)]
+    return stock.word_shape(text)
 
 
-_LONG_SHAPES = stock.word_shape("little"), stock.word_shape("Capital")
+_PLAIN_SHAPES = [[stock.word_shape(first.ljust(n, "x")) for n in range(100)] for first in "xX"]
 _BUILT_IN: dict[Callable, Callable[[str], Any]] = {
     stock.lower: str.lower,
     stock.prefix: itemgetter(0),

@@ -103,7 +103,7 @@ class LemmaModel:
             lemma = self._look_up(written, form, tag) if lowered in self._lowered_forms else ""
             if not lemma:
                 cells = *tag[:3], self._shape(form, lowered, tag)
-                if cells in self.uninflected or _IS_VERBATIM(form):
+                if cells in self.uninflected or (not form.isalpha() and _IS_VERBATIM(form)):
                     lemma = form
                 else:
                     unknown[len(lemmas)] = self._unknown(form, lowered, cells)
@@ -124,7 +124,7 @@ class LemmaModel:
     def from_arrays(cls, arrays: dict[str, Any]) -> "LemmaModel":
         tags, words, edits, *uninflected = json.loads(zlib.decompress(arrays["tables"]))
         classifier = Classifier.from_arrays(arrays, "edits", ATTRIBUTES)
-        return cls(
+        model = cls(
             [Tag(*tag) for tag in tags],
             # The garbage collector ignores tuples of plain values, but would walk all these lists.
             {form: tuple(map(tuple, entries)) for form, entries in words.items()},
@@ -132,6 +132,8 @@ class LemmaModel:
             classifier,
             frozenset(map(tuple, uninflected)),
         )
+        _ = model._index, model._lowered_forms  # built now, so that forked workers share them
+        return model
 
     @cached_property
     def _index(self) -> EditIndex:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any, cast
 
 import numpy as np
@@ -111,10 +111,12 @@ class SentenceModel:
             scores[chosen], _ = self._scores(in_one_case, read[chosen], len(ends), caseless=True)
         starts = np.empty(len(forms), bool)
         _decide(scores, given, marks, starts)
-        caseless = set(chosen.tolist())
-        for word in starts.nonzero()[0].tolist()[1:]:
-            if not (given[word] or marks[word] or word in caseless):
-                starts[word] = not sentence_goes_on(forms, starts, word, self.known)
+        if found := starts.nonzero()[0].tolist()[1:]:
+            is_fixed = (given != UNDECIDED) | (marks != UNDECIDED)
+            is_fixed[chosen] = True
+            for word in compress(found, (~is_fixed[found]).tolist()):
+                if sentence_goes_on(forms, starts, word, self.known):
+                    starts[word] = False
         for line, last in enumerate(ends[:-1]):
             word = last + 1
             if not (starts[word] or forms[word][0].islower() or given[word] or marks[word]):

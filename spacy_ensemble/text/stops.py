@@ -16,11 +16,10 @@ _CAPITAL, _LEAST_FOR_NAME = TRAITS.index("capital"), 5
 
 def sentence_goes_on(forms: Sequence[str], starts: np.ndarray, word: int, known: WordList) -> bool:
     """At this word, in a paragraph that has both capitals and small letters."""
-    first = word - 2 if forms[word - 1] == "." and not starts[word - 1] else word - 1
-    before, initial = "".join(forms[first:word]), forms[word][0]
-    if not before.endswith("."):
+    if not forms[word - 1].endswith("."):
         return False
-    before = before[:-1]
+    first = word - 2 if forms[word - 1] == "." and not starts[word - 1] else word - 1
+    before, initial = "".join(forms[first:word])[:-1], forms[word][0]
     if _ORDINAL(before):
         if initial.isupper():  # "3. Mai" at the start, or "Sultan II. Mehmed"
             is_regnal = len(before) > 1 and before.isalpha()
