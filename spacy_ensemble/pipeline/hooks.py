@@ -45,8 +45,9 @@ def _running_components() -> list[Any]:
     while frame := frame and frame.f_back:
         if frame.f_code is _CALL or frame.f_code is _PIPE:
             arguments = frame.f_locals
-            pipeline, disabled = arguments["self"].pipeline, arguments["disable"]
-            return [pipe for name, pipe in pipeline if name not in disabled]
+            nlp = arguments["self"]  # its `pipeline` is slow to read
+            off, skipped = nlp._disabled, arguments["disable"]
+            return [pipe for name, pipe in nlp._components if not (name in off or name in skipped)]
         if frame.f_code is _WORKER:
             return [step.keywords["proc"] for step in frame.f_locals["pipes"]]
     return []
