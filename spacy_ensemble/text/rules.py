@@ -72,7 +72,7 @@ class Rules:
         # French "sept." is a month, or the number seven at the end of a sentence.
         words = set(known)
         doubtful = {entry for entry in listed - ABBREVIATIONS if entry[:-1].lower() in words}
-        doubtful -= set(filter(_NO_WORD.fullmatch, doubtful))
+        doubtful = {entry for entry in doubtful if not _NO_WORD.fullmatch(entry)}
         found: Counter[str] = Counter()
         agreed: Counter[str] = Counter()
         shown_whole: set[str] = set()

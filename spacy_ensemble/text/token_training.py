@@ -104,7 +104,9 @@ def train_tokenizer(
 def _usual_cuts(places: np.ndarray, is_cut: np.ndarray) -> np.ndarray:
     """A cut that a word seldom has is a slip, as "dogs" for "dog's", and no convention."""
     distinct, groups, counts = np.unique(places, return_inverse=True, return_counts=True)
-    return distinct[np.bincount(groups, is_cut, len(distinct)) >= _LEAST_SHARE_CUT * counts]
+    cuts = np.bincount(groups, is_cut, len(distinct))
+    is_lone_exception = (cuts == 1) & (counts > 2)
+    return distinct[(cuts >= _LEAST_SHARE_CUT * counts) & ~is_lone_exception]
 
 
 def _examples(
