@@ -180,7 +180,11 @@ class TokenModel:
             Classifier.from_arrays(arrays, "boundaries", ATTRIBUTES),
             arrays["open_situations"],
             arrays["priors"],
-            Rules(*(frozenset(settings[key]) for key in ("rules", "abbreviations", "doubtful"))),
+            Rules(
+                frozenset(settings["rules"]),
+                frozenset(settings["abbreviations"]),
+                frozenset(settings.get("doubtful", ())),
+            ),
             WordList.from_arrays(arrays, "words"),
             Contractions(**settings["contractions"], classifier=chooser),
             arrays.get("cut_places", np.zeros(0, np.int64)),
