@@ -16,9 +16,10 @@ INVISIBLE = r"[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
 LINE_BREAK = r"(?>\r\n|[\n\r\v\f\x85\u2028])"
 BLANK_SPACE = r"[\t\x1c-\x1f\p{Zs}]"
 _ONE_BREAK = rf"{BLANK_SPACE}*+{LINE_BREAK}{BLANK_SPACE}*+"
+_HYPHEN = r"[-‐\xad]"
 # A line break that stands for no space: it came after a hyphen, or in a script without spaces.
 WRAP = (
-    rf"(?<=[\p{{L}}\p{{M}}][-‐]){_ONE_BREAK}(?=\p{{L}})"
+    rf"(?<=[\p{{L}}\p{{M}}]{_HYPHEN}){_ONE_BREAK}(?=\p{{L}})"
     rf"|(?<=[{UNSPACED}]){_ONE_BREAK}(?=[^\s\x1c-\x1f])"
     rf"|(?<=[^\s\x1c-\x1f]){_ONE_BREAK}(?=[{UNSPACED}])"
 )
@@ -32,6 +33,7 @@ PLAIN_FORMS = {
 
 _INVISIBLE = regex.compile(INVISIBLE)
 _WRAP = regex.compile(WRAP)
+_BROKEN = regex.compile(rf"(?<=[\p{{L}}\p{{M}}]){_HYPHEN}{_ONE_BREAK}(?=\p{{L}})")
 _FIND_MARK = re.compile(f"[ '{''.join(PLAIN_FORMS)}]").search
 
 
@@ -45,13 +47,16 @@ def written_form(token: str) -> str:
 def fold(token: str, kept: str = "") -> str:
     """The written form with plain quotes, apostrophes and hyphens, and nothing invisible.
 
-    Characters in `kept` stay as they are. If ’ is among them, all apostrophes become that.
+    A word that is broken at a line's end is joined. If that hyphen is its own, pass its
+    `written_form`. Characters in `kept` stay as they are. If ’ is among them, all apostrophes
+    become that.
     """
     if token.isalnum() and token.isascii():
         return token
     if token.isprintable() and not _FIND_MARK(token) and unicodedata.is_normalized("NFC", token):
         return token
-    return written_form(_INVISIBLE.sub("", token)).translate(_plain_forms(kept)) or token
+    visible = _INVISIBLE.sub("", _BROKEN.sub("", token))
+    return written_form(visible).translate(_plain_forms(kept)) or token
 
 
 @cache

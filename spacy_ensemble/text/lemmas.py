@@ -46,8 +46,11 @@ _SAME_XPOS, _SAME_TAG, _SAME_MARK = 10, 100, 10  # how much an entry counts, by 
 _ENOUGH_TO_OVERTURN = 20
 _NEARLY_ALWAYS = 0.93
 _NAMES = ("PROPN", "X")  # their case matters
-# Hashtags, handles, addresses, and numbers with more groups than an edit can reach.
-_IS_VERBATIM = re.compile(r"[#@]\w+|(?:\w+://|www\.)[^']+|\d+(?:[,. ]\d+){2,}").fullmatch
+# Hashtags, handles, addresses, paths, names of files, and numbers with more groups than an edit
+# can reach.
+_IS_VERBATIM = re.compile(
+    r"[#@]\w+|(?:\w+://|www\.|[~.]*/|\w:\\)[^']+|\w\w+(?:\.[a-z]\w+)+|\d+(?:[,. ]\d+){2,}"
+).fullmatch
 
 
 def marked_words(forms: Sequence[str], is_start: Sequence[bool]) -> list[bool]:
@@ -110,6 +113,8 @@ class LemmaModel:
             lemmas.append(lemma)
         winners = self._winners(self._choices(list(unknown.values()))) if unknown else []
         for place, lemma in zip(unknown, winners, strict=True):
+            if lemma[1:].endswith("'") and unknown[place].lowered[-1] != "'":
+                lemma = lemma[:-1]  # it only set off the ending, as in Turkish "1850'lerde"
             lemmas[place] = written_form(lemma)
         return lemmas
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import regex
@@ -51,6 +52,19 @@ class Reading:
             copies[start], ends[start] = len(replacement), end
         starts = np.arange(len(original)).repeat(copies)
         return cls(_with_plain_marks("".join(parts) + original[position:]), starts, ends[starts])
+
+    def line_end_hyphens(self) -> list[int]:
+        """Those that the next line follows without a space."""
+        if self.starts is None or self.ends is None or "-" not in self.text:
+            return []
+        before_wraps = (self.starts[1:] > self.ends[:-1]).nonzero()[0].tolist()
+        return [place for place in before_wraps if self.text[place] == "-"]
+
+    def without(self, places: list[int]) -> "Reading":
+        assert self.starts is not None and self.ends is not None
+        cuts = pairwise([-1, *places, len(self.text)])
+        text = "".join(self.text[start + 1 : end] for start, end in cuts)
+        return Reading(text, np.delete(self.starts, places), np.delete(self.ends, places))
 
 
 def _with_plain_marks(text: str) -> str:

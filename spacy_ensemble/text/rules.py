@@ -11,21 +11,34 @@ import regex
 from spacy_ensemble.text.boundaries import INSIDE, TOKEN
 from spacy_ensemble.text.folding import UNSPACED
 from spacy_ensemble.text.reading import PARAGRAPH_MARK
+from spacy_ensemble.text.stops import LONGEST_SHORT_FORM, has_no_vowel, is_short_form
+from spacy_ensemble.text.word_list import WordList
 
 _WORD = rf"[[\w]--[{UNSPACED}]]"
 _HOST = rf"(?:{_WORD}[{_WORD}-]{{0,62}}+\.){{1,8}}"
 _IN_PATH = rf"[^\s<>\"()\[\]{{}}—–{UNSPACED}\p{{Extended_Pictographic}}]"
 _PATH = rf"(?:{_IN_PATH}|\({_IN_PATH}*+\))+(?<![.,;:!?'*])"
+_IN_FILE = rf"[{_WORD}.$%+-]"
+_NOTE = r"(?:[¹²³⁰⁴-⁹]++|(?<=\p{Ll}{4}.)\d{1,3}(?= \p{Lu}))"
 _PATTERNS = {
     "email": rf"(?:mailto:)?{_WORD}[{_WORD}.+%-]{{0,63}}+@{_HOST}{_WORD}+",
     "url": rf"(?i:[a-z]{{2,12}}://|www\.){_PATH}|{_HOST}[a-z]{{2,6}}(?::\d+)?/(?:{_PATH})?",
+    "path": rf"(?:(?<![^\s(\[`'\"])(?:~|\.\.?|/{_IN_FILE}++)/|[A-Za-z]:\\)(?:{_IN_FILE}++[/\\]?)+"
+    r"(?<!\.)",
     "domain": rf"{_HOST}(?i:com|org|net|edu|gov|info|io)(?!{_WORD})",
-    "handle": rf"@{_WORD}+(?:[.@-]{_WORD}+)*",
+    "file": rf"{_WORD}[{_WORD}-]++\.[b-df-hj-np-tv-xz]{{2,4}}+\d?(?!\w|\.\w)",
+    "qualified": r"[a-z_]\w++(?:(?:\.[a-z_]\w++){2,}+|\.[a-z_]\w++(?=\())",  # os.path.join
+    "handle": rf"(?<!\.)@(?!\d){_WORD}+(?:[.@-]{_WORD}+)*",
     "hashtag": rf"#(?=\p{{L}}){_WORD}+",
     "iso_date": r"\d{4}-\d\d-\d\d(?:T[\d:]{4,7}\dZ?)?(?!\w|-\d)",
     "date": r"(?:\d\d?[./-]\d\d?[./-]\d\d(?:\d\d)?|\d{4}[./]\d\d?[./]\d\d?)(?!\w|[./-]\d)",
     "time": r"\d\d?:\d\d(?::\d\d)?(?![\w:])",
-    "emoticon": r"[:;]-?[()DPp](?!\S)",
+    "face": r"[:;]['-][()DPp](?!\S)",
+    "emoticon": r"[:;][()DPp](?!\S)",
+    "sharp": r"\p{Lu}(?:\+\+|#)(?![\w+#])",
+    "dash": r"(?<=[,;:.!?])-{2,3}(?![->])",
+    "noted": rf"\p{{L}}{{2,}}+(?=[.,;:]{_NOTE})",  # "known" in "known.¹"
+    "note": rf"(?<=\p{{L}}[.,;:]){_NOTE}",
     "reference": r"(?:(?<!')\p{Ll}|(?i:pp?|figs?|vol|n[or]|art|ch|eq|ca|approx))\.(?= \d)",
     "citation": r"(?<=\bet )al\.(?!\w|\.)|(?<=\p{L}\.? )v\.(?= \p{Lu})",
     "chain": r"\p{L}{1,3}\.(?:-\p{L}{1,3}\.?)++(?<=\.)",  # c.-à-d.
@@ -39,11 +52,13 @@ _IN_CHUNK = regex.compile(
 )
 # A chunk from the first sign that a rule may apply. Most such chunks are a plain word or number
 # before a stop, which only a listed abbreviation claims.
-_FIND_SIGNS = re.compile(r"[.@#:;/-](?:(?<![/-])|(?<=\d.)(?=\d))\S*+").finditer
+_FIND_SIGNS = re.compile(
+    r"[.@#:;/+¹²³⁰⁴-⁹-](?:(?<![/-])|(?<=\d.)(?=\d)|(?<=[\s~]/)|(?<=^.)|(?<=[,!?]-))\S*+"
+).finditer
 _PLAIN = re.compile(r"(?!(?<=et )al)((?:[A-Za-zÀ-ÖØ-öø-ɏЀ-ҁ]{2,}+|\d*+)(?:\.++|[:;]))\"?(?!\S| \d)")
 _DOTTED = regex.compile(r"(?:\p{L}\.-?){2,}")
 _GOES_ON = regex.compile(r"[,;]| \p{Ll}")
-_NO_WORD = re.compile(r"[A-Z][b-df-hj-np-tv-xz]+\.")
+_NEXT_WORD = re.compile(r" (\w+)")
 _GROUPED = re.compile(r"(?<![\w.,:/-])(?<!\d )[1-9]\d{0,2}(?: \d{3})++(?:[.,]\d+)?(?!\w| \d)")
 _TITLES = "Dr. Prof. Mr. Mrs. Ms. St. Jr. Sr.".split()
 ABBREVIATIONS = frozenset([*_TITLES, *map(str.lower, _TITLES), "cf.", "vs."])
@@ -52,7 +67,7 @@ GROUPED_NUMBER = "grouped_number"  # 12 500, which holds only if the treebank ha
 _MID_SENTENCE = "mid_sentence"  # "etc." or "F.B.I." where the sentence plainly goes on
 USUAL_RULES = frozenset([*_PATTERNS, "dotted", _MID_SENTENCE])
 _FALLIBLE = ("dotted", "emoticon")  # a model that has seen many of these does better
-_LOOK_AHEAD = 3
+_LOOK_AHEAD, _LOOK_BACK = 3, 20
 _FEW, _MANY = 4, 20
 _LEAST_AGREEMENT = 0.7
 
@@ -65,20 +80,19 @@ class Rules:
 
     @classmethod
     def learn(
-        cls, text: str, marks: np.ndarray, abbreviations: Iterable[str], known: Iterable[str]
+        cls, text: str, marks: np.ndarray, abbreviations: Iterable[str], known: WordList
     ) -> "Rules":
         """The rules that a treebank does not contradict. `marks` has its boundaries in `text`."""
         listed = cls.with_abbreviations(abbreviations).abbreviations
         # French "sept." is a month, or the number seven at the end of a sentence.
-        words = set(known)
-        doubtful = {entry for entry in listed - ABBREVIATIONS if entry[:-1].lower() in words}
-        doubtful = {entry for entry in doubtful if not _NO_WORD.fullmatch(entry)}
+        doubtful = {entry for entry in listed - ABBREVIATIONS if entry[:-1] in known}
+        doubtful -= {entry for entry in doubtful if entry.istitle() and has_no_vowel(entry[1:-1])}
         found: Counter[str] = Counter()
         agreed: Counter[str] = Counter()
         shown_whole: set[str] = set()
         shown_cut: set[str] = set()
         cut_mid_sentence: Counter[str] = Counter()  # more often than whole
-        for name, start, end in cls(USUAL_RULES | {GROUPED_NUMBER}, listed)._spans(text):
+        for name, start, end in cls(USUAL_RULES | {GROUPED_NUMBER}, listed)._spans(text, known):
             is_whole = not marks[start + 1 : end].any()
             (shown_whole if is_whole else shown_cut).add(text[start:end])
             if _GOES_ON.match(text, end):
@@ -102,20 +116,22 @@ class Rules:
         listed |= ABBREVIATIONS
         return cls(USUAL_RULES, frozenset(listed | set(map(str.upper, listed))))
 
-    def apply(self, text: str, marks: np.ndarray) -> None:
+    def apply(self, text: str, marks: np.ndarray, known: WordList) -> None:
         """Set the marks of the folded text, which has one more of them than characters."""
-        for name, start, end in self._spans(text):
+        for name, start, end in self._spans(text, known):
             marks[start], marks[start + 1 : end] = TOKEN, INSIDE
             if name != GROUPED_NUMBER and not text.startswith(("'", "-"), end):
                 marks[end] = TOKEN
 
-    def _spans(self, text: str) -> Iterator[tuple[str, int, int]]:
+    def _spans(self, text: str, known: WordList) -> Iterator[tuple[str, int, int]]:
         last = 0
         for signs in _FIND_SIGNS(text):
             at = signs.start()
             first = max(text.rfind(" ", last, at), text.rfind(PARAGRAPH_MARK, last, at)) + 1
             last, plain = signs.end(), _PLAIN.match(text, first)
             if plain and plain[1] not in self.abbreviations and plain[1] not in self.doubtful:
+                if _MID_SENTENCE in self.names and _is_short_form(text, plain, known):
+                    yield _MID_SENTENCE, *plain.span(1)
                 continue
             for match in _IN_CHUNK.finditer(text, first, last + _LOOK_AHEAD):
                 name, (start, end) = match.lastgroup, match.span()
@@ -129,3 +145,13 @@ class Rules:
                     yield name, start, end
         if GROUPED_NUMBER in self.names:
             yield from ((GROUPED_NUMBER, *match.span()) for match in _GROUPED.finditer(text))
+
+
+def _is_short_form(text: str, plain: re.Match[str], known: WordList) -> bool:
+    (start, end), word = plain.span(1), plain[1].removesuffix(".")
+    if len(word) > 2 * LONGEST_SHORT_FORM or not word.isalpha():
+        return False
+    if not (following := _NEXT_WORD.match(text, end)):
+        return False
+    previous = text[max(start - _LOOK_BACK, 0) : start].removesuffix(" ").rpartition(" ")[2]
+    return is_short_form(previous, word, following[1], known)

@@ -8,6 +8,7 @@ import numpy as np
 import regex
 
 from spacy_ensemble.compiling import deferred, in_place
+from spacy_ensemble.text.characters import EMOJI_PATTERN
 from spacy_ensemble.text.folding import UNSPACED
 from spacy_ensemble.text.layout import LINE, NO_GAP, PARAGRAPH
 from spacy_ensemble.text.word_attributes import WORD_ATTRIBUTES
@@ -25,6 +26,16 @@ _ROLES = {
     CLOSING: regex.compile(r"\p{Pe}|''"),
     QUOTE: regex.compile(r"[\"'＂]"),
 }
+# What may still belong to the sentence before it. Such a role is added to the word's usual one.
+_EMOJI, _NOTE, _EMPHASIS, _NUMBER, _BRACKET = range(16, 96, 16)
+_TRAILERS = {
+    _EMOJI: regex.compile(rf"{EMOJI_PATTERN.pattern}.*|[:;]['-]?(?:[()]+|[DPp])|<3"),
+    _NOTE: regex.compile(r"[¹²³⁰⁴-⁹†‡]+"),
+    _EMPHASIS: regex.compile(r"[*_`]+"),
+    _NUMBER: regex.compile(r"\d{1,3}"),
+    _BRACKET: regex.compile(r"\["),
+}
+_LONGEST_NOTE = 5  # in words, with its brackets
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 
 # `closed`: the closing marks after the word. `since` and `until`: the distance to a stop or the
@@ -51,7 +62,19 @@ def _role_of_marks(form: str) -> int:
     return next((role for role, pattern in _ROLES.items() if pattern.fullmatch(form)), UNCASED)
 
 
-def role_of(form: str) -> int:
+@lru_cache(maxsize=4096)
+def _trailer(form: str) -> int:
+    return next((kind for kind, pattern in _TRAILERS.items() if pattern.fullmatch(form)), 0)
+
+
+def roles_of(forms: Sequence[str], caseless: bool) -> list[int]:
+    roles = list(map(_role_of, forms))
+    roles = [role if role > CAPITALS else CAPITALISED for role in roles] if caseless else roles
+    pairs = zip(forms, roles, strict=True)
+    return [role if form[0].isalpha() else role + _trailer(form) for form, role in pairs]
+
+
+def _role_of(form: str) -> int:
     if form.islower():
         return LOWER_CASE
     if form.isupper():
@@ -67,7 +90,8 @@ def in_context(
     """From each word's WORD_ATTRIBUTES and role: items with all ATTRIBUTES, each word's item, and
     the words of paragraphs that have only capitals, or only small letters.
 
-    Closing marks belong to the word before them. They get item 0, where a start is IMPOSSIBLE.
+    Closing marks, and what trails a stop, belong to the word before them. They get item 0, where a
+    start is IMPOSSIBLE.
     """
     items = np.zeros((len(words) + _MARGIN * (most_paragraphs + 1), len(ATTRIBUTES)), np.uint32)
     positions, in_one_case = np.zeros(len(words), np.int64), np.empty(len(words), np.int64)
@@ -113,10 +137,15 @@ def _find_one_case(words: np.ndarray, gaps: np.ndarray, found: np.ndarray) -> in
 
 @in_place
 def _place(words: np.ndarray, gaps: np.ndarray, items: np.ndarray, positions: np.ndarray) -> None:
-    item, depth, style, is_quoted = 0, 0, 0, False
+    item, depth, style, is_quoted, after_trailer = 0, 0, 0, False, 0
     for word in range(len(words)):
-        role: Any = np.int64(words[word, _ROLE])
+        role: Any = np.int64(words[word, _ROLE]) % _EMOJI
         before = gaps[word - 1] if word else PARAGRAPH
+        if words[word, _ROLE] > role and before < LINE and items[item - 1, _ROLE] == STOP:
+            after_trailer = _end_of_trailer(words, gaps, word, after_trailer)
+        if word < after_trailer:
+            items[item - 1, _SPACE] = 1 if gaps[word] == NO_GAP else 2
+            continue
         if before == PARAGRAPH:
             item, depth, style, is_quoted = item + _MARGIN, 0, 0, False
         if role >= QUOTE:
@@ -150,6 +179,24 @@ def _place(words: np.ndarray, gaps: np.ndarray, items: np.ndarray, positions: np
             positions[word] = item
             item += 1
         items[item - 1, _SPACE] = 1 if gaps[word] == NO_GAP or role == OPENING else 2
+
+
+@in_place
+def _end_of_trailer(words: np.ndarray, gaps: np.ndarray, word: int, end: int) -> int:
+    """Of a footnote's mark, an emoji or a closing `**` that follows a stop; or else `end`."""
+    kind = words[word, _ROLE] // _EMOJI * _EMOJI
+    if word < end or (gaps[word - 1] != NO_GAP and kind > _NOTE):
+        return end
+    if kind == _BRACKET:
+        for last in range(word + 1, min(word + _LONGEST_NOTE, len(words))):
+            if gaps[last - 1] == PARAGRAPH:
+                break
+            if words[last, _ROLE] == CLOSING:
+                return last + 1
+        return end
+    if kind == _NUMBER and not (word > 1 and words[word - 2, _ROLE] == LOWER_CASE):
+        return end
+    return word + 1 if kind <= _NOTE or gaps[word] != NO_GAP else end
 
 
 @in_place

@@ -11,15 +11,14 @@ import numpy as np
 from spacy_ensemble.compiling import deferred
 from spacy_ensemble.text.folding import fold
 from spacy_ensemble.text.layout import INSIDE, START, UNDECIDED, line_ends, marks_of_layout
+from spacy_ensemble.text.quoted_lines import quote_marks, without_marks
 from spacy_ensemble.text.recent import Recent
 from spacy_ensemble.text.running_text import RunningText
 from spacy_ensemble.text.sentence_context import (
     ATTRIBUTES,
-    CAPITALISED,
-    CAPITALS,
     USUAL,
     in_context,
-    role_of,
+    roles_of,
     without_wraps,
 )
 from spacy_ensemble.text.short_lines import is_short
@@ -104,6 +103,8 @@ class SentenceModel:
         `given` has START, INSIDE or UNDECIDED.
         """
         ends = line_ends(gaps)
+        if runs := quote_marks(forms, gaps, ends):
+            return self._find_among_marks(forms, gaps, given, runs)
         marks, read = marks_of_layout(forms, gaps, ends), without_wraps(forms, gaps, ends)
         scores, chosen = self._scores(forms, read, len(ends), caseless=False)
         if len(chosen):
@@ -147,6 +148,19 @@ class SentenceModel:
             float(arrays[f"{name}.prior"][0]),
         )
 
+    def _find_among_marks(
+        self, forms: Sequence[str], gaps: np.ndarray, given: np.ndarray, runs: list[tuple[int, int]]
+    ) -> np.ndarray:
+        """Quoted lines are read without their `>`, and a sentence takes those before it."""
+        kept, their_gaps = without_marks(gaps, runs)
+        starts = np.zeros(len(forms), bool)
+        starts[kept] = self.find_starts([forms[word] for word in kept], their_gaps, given[kept])
+        for first, word in runs:
+            starts[first], starts[word] = starts[word], False
+        starts = np.where(given == UNDECIDED, starts, given == START)
+        _cut_long_stretches(starts, np.zeros(len(forms)), given == UNDECIDED)
+        return starts
+
     def _scores(
         self, forms: Sequence[str], gaps: np.ndarray, lines: int, caseless: bool
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -175,12 +189,9 @@ class SentenceModel:
 
 
 def _describe(forms: Sequence[str], known: WordList, caseless: bool) -> list[bytes]:
-    roles = list(map(role_of, forms))
     words = np.empty((len(forms), _WIDTH), np.uint32)
     words[:, :-1] = describe_words(list(map(fold, forms)), known, caseless)
-    words[:, -1] = (
-        [role if role > CAPITALS else CAPITALISED for role in roles] if caseless else roles
-    )
+    words[:, -1] = roles_of(forms, caseless)
     return cast(list[bytes], words.view(_ROW).ravel().tolist())
 
 

@@ -6,12 +6,38 @@ from collections.abc import Sequence
 import numpy as np
 
 from spacy_ensemble.text.folding import fold
-from spacy_ensemble.text.word_list import TRAITS, WordList
+from spacy_ensemble.text.word_list import WordList, tag_number
+
+LONGEST_SHORT_FORM = 4  # unless the treebank has it
 
 _ORDINAL = re.compile(r"\d{1,3}|[IVX]{1,6}").fullmatch
 _CONSONANTS = re.compile(r"[b-df-hj-np-tv-xz]+").fullmatch
-_LONGEST_SHORT_FORM = 4
-_CAPITAL, _LEAST_FOR_NAME = TRAITS.index("capital"), 5
+_LEAST_FOR_NAME = 5  # of the trait `capital`
+_NOUN, _NAME = map(tag_number, ("NOUN", "PROPN"))
+
+
+def has_no_vowel(word: str) -> bool:
+    return bool(_CONSONANTS(word[:1].lower() + word[1:]))
+
+
+def is_short_form(previous: str, word: str, following: str, known: WordList) -> bool:
+    """Whether the stop after `word` is plainly its own: "2 tbsp. sugar", "ask Capt. Hook"."""
+    is_short = len(word) <= LONGEST_SHORT_FORM
+    is_no_word = len(word) > 1 and is_short and has_no_vowel(word)
+    if not is_no_word and word in known:
+        return False
+    is_no_word = is_no_word or f"{word}." in known
+    if following[:1].islower():
+        return is_no_word
+    # What follows a name or a number is no title: "Acme Ltd.", "12 km."
+    if not following[:1].isupper() or previous[-1:].isdigit() or _is_name(previous, known):
+        return False
+    if not word.istitle():
+        return is_no_word and word.islower() and _is_name(following, known)
+    tag = known.describe([following])[0, 0]
+    if is_no_word:
+        return _is_name(following, known) or tag == _NOUN
+    return is_short and _is_name(following, known) and (tag == _NAME or not previous[-1:].isalpha())
 
 
 def sentence_goes_on(forms: Sequence[str], starts: np.ndarray, word: int, known: WordList) -> bool:
@@ -19,23 +45,25 @@ def sentence_goes_on(forms: Sequence[str], starts: np.ndarray, word: int, known:
     if not forms[word - 1].endswith("."):
         return False
     first = word - 2 if forms[word - 1] == "." and not starts[word - 1] else word - 1
-    before, initial = "".join(forms[first:word])[:-1], forms[word][0]
+    before, following = "".join(forms[first:word])[:-1], forms[word]
     if _ORDINAL(before):
-        if initial.isupper():  # "3. Mai" at the start, or "Sultan II. Mehmed"
+        if following[0].isupper():  # "3. Mai" at the start, or "Sultan II. Mehmed"
             is_regnal = len(before) > 1 and before.isalpha()
-            return starts[first] or (is_regnal and not _is_plain_word(forms[word], known))
-        return initial.islower() and before != "I"
-    if len(before) > _LONGEST_SHORT_FORM or not before.isalpha():
+            return starts[first] or (is_regnal and _is_name(fold(following), known))
+        return following[0].islower() and before != "I"
+    if len(before) > 2 * LONGEST_SHORT_FORM or not (before := fold(before)).isalpha():
         return False
-    if initial.islower() or (initial.isdigit() and before.islower()):  # "E. coli", "chap. 3"
-        return len(before) == 1 or bool(_CONSONANTS(before)) or not _capital(before, known)
-    return False
+    previous = "" if starts[first] else fold(forms[first - 1])
+    is_low = following[0].islower() or (following[0].isdigit() and before.islower())
+    if is_low and len(before) <= LONGEST_SHORT_FORM:  # "E. coli", "chap. 3", "3 oz. butter"
+        is_unit = previous[-1:].isdigit() and len(before) < LONGEST_SHORT_FORM
+        is_no_word = len(before) == 1 or has_no_vowel(before) or before not in known
+        if is_unit or is_no_word or before.istitle():
+            return True
+    return is_short_form(previous, before, fold(following), known)
 
 
-def _is_plain_word(form: str, known: WordList) -> bool:
-    return 0 < _capital(form, known) < _LEAST_FOR_NAME
-
-
-def _capital(form: str, known: WordList) -> int:
-    """0 if the treebank lacks the word."""
-    return int(known.describe([fold(form)])[0, _CAPITAL])
+def _is_name(form: str, known: WordList) -> bool:
+    if not form[:1].isupper() or form.endswith("."):
+        return False
+    return form not in known or known.trait(form, "capital") >= _LEAST_FOR_NAME

@@ -56,7 +56,7 @@ def train_tokenizer(
     """`abbreviations` are the language's. A model to start from changes gently."""
     folded, marks, pieces, bounds = _marked_text(text)
     known, held_out = WordList.learn(text)
-    rules = Rules.learn(folded, marks, abbreviations, known.words)
+    rules = Rules.learn(folded, marks, abbreviations, known)
     contractions = Contractions.learn(pieces, known, held_out)
     characters = describe_characters(folded)
     situations, usual = situations_and_marks(characters)
@@ -75,7 +75,7 @@ def train_tokenizer(
         contractions = start_from.contractions.joined_with(contractions)
 
     ruled = np.full(len(marks) + 1, OPEN)
-    rules.apply(folded, ruled)
+    rules.apply(folded, ruled, known)
     before, after, is_spaced = parts_of(situations)
     in_number = is_spaced & (before == NUMBER) & (after == NUMBER)  # only a rule may join these
     is_free = (ruled[:-1] == OPEN) & (situations > 0) & ~in_number

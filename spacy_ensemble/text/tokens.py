@@ -1,6 +1,6 @@
 """Splits text into a treebank's tokens, and finds the words inside its multiword tokens."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -36,6 +36,7 @@ from spacy_ensemble.text.characters import (
 from spacy_ensemble.text.contractions import Contractions, Spelling, cased_like
 from spacy_ensemble.text.folding import fold, written_form
 from spacy_ensemble.text.hash_index import HashIndex
+from spacy_ensemble.text.hyphenation import is_typesetters
 from spacy_ensemble.text.reading import Reading
 from spacy_ensemble.text.rules import GROUPED_NUMBER, Rules
 from spacy_ensemble.text.special_cases import SpecialCases
@@ -104,19 +105,20 @@ class TokenModel:
         self, text: str, special: SpecialCases | None = None, *, at_spaces: bool = False
     ) -> Tokens:
         """With `at_spaces`, the tokens are given and only their words are to be found."""
-        reading = Reading.of(text)
+        reading, seams, own_hyphens = self._read(text)
         characters = describe_characters(reading.text)
         situations, marks = situations_and_marks(characters)
         if isinstance(self.open_situations, bool):
             open_as_format_1(situations, self.open_situations, marks)
         else:
             open_listed(situations, self.open_situations, marks)
-        self.rules.apply(reading.text, marks)
+        self.rules.apply(reading.text, marks, self.known)
         cases = list(special.find(reading.text)) if special else []
         for _, bounds in cases:
             marks[bounds[0] : bounds[-1]], marks[bounds] = INSIDE, TOKEN
         if reading.starts is not None:
             marks[1:-1][reading.starts[1:] == reading.starts[:-1]] = INSIDE
+            marks[seams] = INSIDE
         pieces = self._pieces(characters, situations, marks, at_spaces)
         starts, ends, kinds = pieces.tolist()
         tokens = Tokens(starts, ends)
@@ -131,7 +133,13 @@ class TokenModel:
         if reading.starts is not None and reading.ends is not None:
             tokens.starts = reading.starts[pieces[0]].tolist()
             tokens.ends = reading.ends[pieces[1] - 1].tolist()
-        return _with_contractions(text, tokens, found) if found else tokens
+        tokens = _with_contractions(text, tokens, found) if found else tokens
+        for hyphen in own_hyphens:  # models would read the word without it
+            place = bisect_right(tokens.starts, hyphen) - 1
+            if tokens.ends[place] > hyphen + 1:
+                token = text[tokens.starts[place] : tokens.ends[place]]
+                tokens.words.setdefault(place, (written_form(token),))
+        return tokens
 
     def dump(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """Settings and arrays for `restore`."""
@@ -189,6 +197,16 @@ class TokenModel:
             Contractions(**settings["contractions"], classifier=chooser),
             arrays.get("cut_places", np.zeros(0, np.int64)),
         )
+
+    def _read(self, text: str) -> tuple[Reading, list[int], list[int]]:
+        """With broken words joined. Also their seams, and the text's other hyphens at line ends."""
+        reading = Reading.of(text)
+        if reading.starts is None or not (hyphens := reading.line_end_hyphens()):
+            return reading, [], []
+        breaks = [place for place in hyphens if is_typesetters(reading.text, place, self.known)]
+        seams = [place - number for number, place in enumerate(breaks)]
+        own = reading.starts[sorted(set(hyphens) - set(breaks))].tolist()
+        return reading.without(breaks), seams, own
 
     def _pieces(
         self, characters: np.ndarray, situations: np.ndarray, marks: np.ndarray, at_spaces: bool

@@ -71,6 +71,15 @@ class WordList:
         whole, *held_out = (cls(rows, _traits(part, tags)) for part in parts)
         return whole, held_out
 
+    def __bool__(self) -> bool:
+        return len(self.rows) > 1
+
+    def __contains__(self, form: str) -> bool:
+        return bool(self._tags[self.rows.get(list_key(form), 0)])
+
+    def trait(self, form: str, name: str) -> int:
+        return int(self.traits[self.rows.get(list_key(form), 0), TRAITS.index(name)])
+
     def describe(self, forms: Sequence[str]) -> np.ndarray:
         """The TRAITS of folded forms. An unknown word gets the tag that its ending suggests."""
         find, tags, guessed = self.rows.get, self._tags, len(self.traits)

@@ -16,6 +16,7 @@ BITS = [
     *"\u0301\u0338\u200d\u200b\u00ad\ufeff\ufe0f\u0600\u202e\x01\x7f",
     *"\t\n\n\v\f\x1c\x85\u00a0\u202f\u2028\u2029\u3000",
     *["12\n500", "New\nYork", "New\u00a0York ov", "well-\nknown", "\n\n", "北\n京"],
+    *["do-\ng", "wal- \nked", "ca\u00ad\nt", "-\n", "\n> ", ".[4]", ".¹", "/a/b", "Sgt. "],
     *" " * 25,
 ]
 

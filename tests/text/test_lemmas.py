@@ -39,6 +39,9 @@ def model():
         ("e\u0301tait", VERB, "être"),
         ("#walked", VERB, "#walked"),
         ("https://example.org/talked", VERB, "https://example.org/talked"),
+        ("clea-\nned", VERB, "clean"),
+        ("~/a/talked", VERB, "~/a/talked"),
+        ("list.sorted", VERB, "list.sorted"),
         ("12\n500", Tag("NUM", "_", "_"), "12 500"),
     ],
 )
@@ -50,6 +53,11 @@ def test_a_number_does_not_lose_just_one_of_its_commas():
     number = Tag("NUM", "_", "_")
     model = LemmaModel().trained_on([(f"{n},000", number, f"{n}000") for n in range(1, 40)])
     assert model.lemmatize([("77,000", number), ("1,200,000", number)]) == ["77000", "1,200,000"]
+
+
+def test_an_apostrophe_that_sets_off_an_ending_goes_with_it():
+    model = LemmaModel().trained_on([(stem + "lerde", NOUN, stem) for stem in STEMS])
+    assert model.lemmatize([("1850'lerde", NOUN)]) == ["1850"]
 
 
 def test_a_piece_of_a_split_word_teaches_no_lemma(treebank):

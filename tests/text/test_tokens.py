@@ -53,6 +53,11 @@ def test_the_tokenizer_gives_the_treebanks_words():
         "en sept. ou bien à Paris|, etc. et au C.N.R.S. aussi",
         "Roux et al. (|2019|) citent Roe v. Wade et J.K. Rowling",
         "c.-à-d. un fichier .csv de .5 Mo|, en .NET|.",
+        "Vois /etc/a/b.conf|, ~/.config|, C:\\Users\\jo\\a.txt ou (|./run.sh|)",
+        "Lis Photo2.jpg|, os.path.join et a_b.cd|(|) en C++ ou C#|.",
+        "Il dit|;|--|et part :-( ou :'(",
+        "Connu|.|¹ Il monte|.|12 Il baisse|,|³⁴ à 5 m²|.",
+        "Il parle Sgt. Roux avec 2 tbsp. sucre|.",
         "हिन्दी भाषा|।",
         "un mot|中文|mot",
     ],
@@ -80,6 +85,30 @@ def test_typography_and_case_change_no_boundary(model, vary):
     before, number, after = expected.split("|")
     found = [fold(word).lower() for word in words_of(model, vary(text))]
     assert found == [*before.split(), number, *after.split()]
+
+
+@pytest.mark.parametrize("line_break", ["\n", " \r\n  "])
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("hom-|me", "homme"),
+        ("PAR-|LE", "PARLE"),
+        ("l'in-|connu", "l' inconnu"),
+        ("incon-|nue", "inconnue"),
+        ("jar\u00ad|din", "jardin"),
+        ("e\u0301te\u0301-|rnel", "étérnel"),
+        ("prix-|choc", "prix-choc"),
+        ("Jean-|Paul", "Jean-Paul"),
+        ("arc-en-|ciel", "arc-en-ciel"),
+        ("incon-|nu prix-|choc re-|tenu", "inconnu prix-choc retenu"),
+    ],
+)
+def test_a_word_that_a_line_end_broke_is_read_whole(model, written, read, line_break):
+    text = written.replace("|", line_break)
+    tokens = model.split(text)
+    spans = enumerate(zip(tokens.starts, tokens.ends, strict=True))
+    assert [fold(tokens.words.get(n, [text[a:b]])[0]) for n, (a, b) in spans] == read.split()
+    assert "".join(words_of(model, text)) == written_form(written.replace("|", "")).replace(" ", "")
 
 
 def test_only_grouped_digits_are_joined_and_only_if_the_treebank_does(model):
