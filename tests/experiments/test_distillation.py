@@ -4,7 +4,9 @@ import spacy
 from toy import text_of, toy_treebank
 
 import spacy_ensemble
-from spacy_ensemble.experiments.training import student, teaching
+from spacy_ensemble.experiments.training import distillation, student, teaching
+from spacy_ensemble.experiments.training.options import TrainingOptions
+from spacy_ensemble.experiments.training.workshop import Workshop
 from spacy_ensemble.treebank import write_sentences
 
 
@@ -73,3 +75,13 @@ def test_the_fast_config_distils_under_any_name(toy_files, tmp_path):
     options = {"preset": tmp_path / "mine.cfg", "epochs": 1, "jobs": 1}
     spacy_ensemble.train(toy_files.dev, output=tmp_path / "out", **options)
     assert spacy.load(tmp_path / "out").meta["teacher"] == "en_ensemble"
+
+
+@pytest.mark.parametrize(
+    ("settings", "steps"),
+    [({}, 100), ({"training.max_steps": 7}, 7), ({"student.full_size": 0}, 30000)],
+)
+def test_a_short_text_gets_fewer_steps_unless_they_are_set(settings, steps, tmp_path):
+    workshop = Workshop("en", TrainingOptions("fast", overrides=settings), tmp_path)
+    found = distillation._with_steps_for(26, workshop)["training"]["max_steps"]
+    assert found == pytest.approx(steps, rel=0.02)

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 from spacy.training import minibatch_by_words
+from thinc.api import Config
 
 from spacy_ensemble.blending.fitting import Fit
 from spacy_ensemble.blending.votes import Vote
@@ -73,8 +75,9 @@ def teach(student: Workshop, labels: Labels, corpus: Corpus, output: Output) -> 
     gc.collect()  # a pipeline, here the teacher, refers to itself
     treebank = _with_gold(LabelledText.concatenate(_read(labels.treebank)), corpus.train)
     lessons = Lessons(LabelledText.concatenate([treebank, *_read(labels.raw)]), len(corpus.train))
+    config = _with_steps_for(len(lessons.text), student)
     for member in _members(student):
-        train_student(member, student.trainer.config, lessons, student.trainer.folder)
+        train_student(member, config, lessons, student.trainer.folder)
     del lessons
     fit = student.assemble(corpus, {})
     student.save(output, corpus, credits=labels.credits, teacher=labels.teacher)
@@ -88,6 +91,18 @@ def teacher_workshop(student: Workshop) -> Workshop:
     preset = student.trainer.config["student"]["teacher"]
     options = replace(options, preset=preset, overrides=schedule)
     return Workshop(student.nlp.lang, options, student.trainer.folder)
+
+
+def _with_steps_for(words: int, student: Workshop) -> Config:
+    """A long schedule learns a short text by heart. Steps that were asked for stay."""
+    config = student.trainer.config.copy()
+    full_size = config.get("student", {}).get("full_size", 0)
+    if type(full_size) is not int:
+        raise InputError(f"student.full_size is {full_size!r}, not a whole number")
+    steps = config["training"].get("max_steps")
+    if words < full_size and steps and "training.max_steps" not in student.options.overrides:
+        config["training"]["max_steps"] = math.ceil(steps * math.sqrt(words / full_size))
+    return config
 
 
 def _members(student: Workshop) -> list[Any]:

@@ -26,6 +26,8 @@ from spacy_ensemble.models.word_features import (
 _INPUT_BOUND = 4.0
 _ATTENTION_LOSS = 0.5
 _START_SPREAD = 0.3
+# The tables grow between these numbers of training words. Rows for rarer words would overfit.
+_TEXT_SIZES, _WORD_ROWS, _NGRAM_ROWS = (600_000, 2_000_000), (12_000, 40_000), (30_000, 50_000)
 
 
 class States(NamedTuple):
@@ -50,9 +52,9 @@ class EncoderSettings:
     neighbour_loss: float = 0.0
     supertag_loss: float = 0.0
     deep_tagger: bool = False
-    max_words: int = 12_000
-    max_ngrams: int = 30_000
-    dropout: float | None = None  # None suits it to the size of the training data
+    max_words: int | None = None  # None suits it to the size of the training data
+    max_ngrams: int | None = None  # the same
+    dropout: float | None = None  # the same
     word_dropout: float | None = None  # the same
     ngram_dropout: float = 0.1
     substitution: float = 0.0
@@ -64,10 +66,15 @@ def learn_lexicons(
     settings: EncoderSettings, inputs: Inputs, known: dict[str, np.ndarray]
 ) -> dict[str, np.ndarray]:
     """What an encoder takes from its training data. `known` entries keep their rows."""
+    most_words, most_ngrams = settings.max_words, settings.max_ngrams
+    if most_words is None:
+        most_words = int(np.interp(len(inputs), _TEXT_SIZES, _WORD_ROWS))
+    if most_ngrams is None:
+        most_ngrams = int(np.interp(len(inputs), _TEXT_SIZES, _NGRAM_ROWS))
     words, ngrams = inputs.types.frequent(
         np.bincount(inputs.type_ids),
-        settings.max_words if settings.word_width else 0,
-        settings.max_ngrams if settings.char_width else 0,
+        most_words if settings.word_width else 0,
+        most_ngrams if settings.char_width else 0,
     )
     found = {"words": words, "ngrams": ngrams, "training_words": np.array([len(inputs)])}
     found |= {name: np.unique(hash_strings(inputs.categories[name])) for name in settings.features}
