@@ -34,6 +34,7 @@ PLAIN_FORMS = {
 _INVISIBLE = regex.compile(INVISIBLE)
 _WRAP = regex.compile(WRAP)
 _BROKEN = regex.compile(rf"(?<=[\p{{L}}\p{{M}}]){_HYPHEN}{_ONE_BREAK}(?=\p{{L}})")
+_FIND_UNUSUAL = re.compile("[^!-&(-~À-ʯΎ-ΡΣ-ҁ]").search  # beyond plain Latin, Greek and Cyrillic
 _FIND_MARK = re.compile(f"[ '{''.join(PLAIN_FORMS)}]").search
 
 
@@ -51,7 +52,7 @@ def fold(token: str, kept: str = "") -> str:
     `written_form`. Characters in `kept` stay as they are. If ’ is among them, all apostrophes
     become that.
     """
-    if token.isalnum() and token.isascii():
+    if not _FIND_UNUSUAL(token):
         return token
     if token.isprintable() and not _FIND_MARK(token) and unicodedata.is_normalized("NFC", token):
         return token

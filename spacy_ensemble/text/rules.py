@@ -11,7 +11,7 @@ import regex
 from spacy_ensemble.text.boundaries import INSIDE, TOKEN
 from spacy_ensemble.text.folding import UNSPACED
 from spacy_ensemble.text.reading import PARAGRAPH_MARK
-from spacy_ensemble.text.stops import LONGEST_SHORT_FORM, has_no_vowel, is_short_form
+from spacy_ensemble.text.stops import has_no_vowel, is_short_form, may_be_short_form
 from spacy_ensemble.text.word_list import WordList
 
 _WORD = rf"[[\w]--[{UNSPACED}]]"
@@ -148,10 +148,9 @@ class Rules:
 
 
 def _is_short_form(text: str, plain: re.Match[str], known: WordList) -> bool:
-    (start, end), word = plain.span(1), plain[1].removesuffix(".")
-    if len(word) > 2 * LONGEST_SHORT_FORM or not word.isalpha():
+    word = plain[1].removesuffix(".")
+    if not (may_be_short_form(word, known) and (following := _NEXT_WORD.match(text, plain.end(1)))):
         return False
-    if not (following := _NEXT_WORD.match(text, end)):
-        return False
+    start = plain.start()
     previous = text[max(start - _LOOK_BACK, 0) : start].removesuffix(" ").rpartition(" ")[2]
     return is_short_form(previous, word, following[1], known)

@@ -8,8 +8,7 @@ import numpy as np
 from spacy_ensemble.text.folding import fold
 from spacy_ensemble.text.word_list import WordList, tag_number
 
-LONGEST_SHORT_FORM = 4  # unless the treebank has it
-
+_LONGEST_SHORT_FORM = 4  # unless the treebank has it
 _ORDINAL = re.compile(r"\d{1,3}|[IVX]{1,6}").fullmatch
 _CONSONANTS = re.compile(r"[b-df-hj-np-tv-xz]+").fullmatch
 _LEAST_FOR_NAME = 5  # of the trait `capital`
@@ -20,13 +19,19 @@ def has_no_vowel(word: str) -> bool:
     return bool(_CONSONANTS(word[:1].lower() + word[1:]))
 
 
+def may_be_short_form(word: str, known: WordList) -> bool:
+    """A quick test, which most words before a stop fail."""
+    if len(word) <= _LONGEST_SHORT_FORM and (word.istitle() or _CONSONANTS(word)):
+        return True
+    return word.lower() in known.short_forms
+
+
 def is_short_form(previous: str, word: str, following: str, known: WordList) -> bool:
     """Whether the stop after `word` is plainly its own: "2 tbsp. sugar", "ask Capt. Hook"."""
-    is_short = len(word) <= LONGEST_SHORT_FORM
-    is_no_word = len(word) > 1 and is_short and has_no_vowel(word)
-    if not is_no_word and word in known:
+    is_short = len(word) <= _LONGEST_SHORT_FORM
+    is_no_word = word.lower() in known.short_forms or (is_short and has_no_vowel(word))
+    if len(word) < 2 or not word.isalpha() or (word in known and not is_no_word):
         return False
-    is_no_word = is_no_word or f"{word}." in known
     if following[:1].islower():
         return is_no_word
     # What follows a name or a number is no title: "Acme Ltd.", "12 km."
@@ -51,14 +56,14 @@ def sentence_goes_on(forms: Sequence[str], starts: np.ndarray, word: int, known:
             is_regnal = len(before) > 1 and before.isalpha()
             return starts[first] or (is_regnal and _is_name(fold(following), known))
         return following[0].islower() and before != "I"
-    if len(before) > 2 * LONGEST_SHORT_FORM or not (before := fold(before)).isalpha():
-        return False
-    previous = "" if starts[first] else fold(forms[first - 1])
     is_low = following[0].islower() or (following[0].isdigit() and before.islower())
-    if is_low and len(before) <= LONGEST_SHORT_FORM:  # "E. coli", "chap. 3", "3 oz. butter"
-        is_unit = previous[-1:].isdigit() and len(before) < LONGEST_SHORT_FORM
+    if not (is_low or may_be_short_form(before, known)):
+        return False
+    before, previous = fold(before), "" if starts[first] else fold(forms[first - 1])
+    if is_low and len(before) <= _LONGEST_SHORT_FORM and before.isalpha():
+        is_unit = previous[-1:].isdigit() and len(before) < _LONGEST_SHORT_FORM
         is_no_word = len(before) == 1 or has_no_vowel(before) or before not in known
-        if is_unit or is_no_word or before.istitle():
+        if is_unit or is_no_word or before.istitle():  # "3 oz. butter", "E. coli", "chap. 3"
             return True
     return is_short_form(previous, before, fold(following), known)
 

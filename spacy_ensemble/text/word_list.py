@@ -111,6 +111,12 @@ class WordList:
         known = zip(self.rows, self._tags, strict=True)
         return [entry for entry, tag in known if tag and entry[0] != "\t"]
 
+    @cached_property
+    def short_forms(self) -> frozenset[str]:
+        """The words that it has only with a stop, without that stop."""
+        with_stop = (entry for entry in self.rows if entry[-1:] == "." and entry in self)
+        return frozenset(entry[:-1] for entry in with_stop if entry[:-1] not in self)
+
     def to_arrays(self, name: str) -> dict[str, np.ndarray]:
         return {
             f"{name}.entries": deflate(json.dumps(list(self.rows)).encode()),
