@@ -15,6 +15,7 @@ from thinc.api import Config
 
 from spacy_ensemble.blending.fitting import Fit
 from spacy_ensemble.blending.votes import Vote
+from spacy_ensemble.errors import InputError
 from spacy_ensemble.experiments.credits import Credit, text_credit
 from spacy_ensemble.experiments.parsing.chunks import InputFormat
 from spacy_ensemble.experiments.training.cards import describe_teacher
