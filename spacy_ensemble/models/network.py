@@ -10,6 +10,7 @@ from torch import nn
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.models.encoding.encoder import Encoder, States
 from spacy_ensemble.models.encoding.perturbation import worst_direction
+from spacy_ensemble.models.encoding.renaming import Renaming
 from spacy_ensemble.models.encoding.substitution import Substitution
 from spacy_ensemble.models.heads.graph import GraphHead, GraphSettings
 from spacy_ensemble.models.heads.tagging import (
@@ -118,7 +119,10 @@ class NeuralNetwork(Network, Exportable):
     def __init__(self, encoder: Encoder, head: HeadSettings, inventory: Inventory) -> None:
         super().__init__()
         self.encoder = encoder
-        self._substitute = Substitution(encoder.settings.substitution)
+        self._variations: list[Substitution | Renaming] = [
+            Substitution(encoder.settings.substitution),
+            Renaming(encoder.settings.renaming, inventory.tags),
+        ]
         # A supertagger that saw no trees is just a tagger.
         has_head = inventory.supertags or not isinstance(head, SupertagSettings)
         self.head = _HEADS[type(head)](head, encoder, inventory) if has_head else None
@@ -144,7 +148,9 @@ class NeuralNetwork(Network, Exportable):
             )
 
     def learn(self, inputs: Inputs, targets: Targets) -> float:
-        varied = self._substitute(inputs, targets) if self._substitute.rate else inputs
+        varied = inputs
+        for vary in self._variations:
+            varied = vary(varied, targets) if vary.rate else varied
         if not self.encoder.perturbation:
             return super().learn(varied, targets)
         embedded = self.embed(varied)

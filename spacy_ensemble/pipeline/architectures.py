@@ -44,6 +44,7 @@ def make_encoder(
     word_dropout: float | None = _ENCODER.word_dropout,
     ngram_dropout: float = _ENCODER.ngram_dropout,
     substitution: float = _ENCODER.substitution,
+    renaming: float = _ENCODER.renaming,
     perturbation: float = _ENCODER.perturbation,
     perturb_up_to: int = _ENCODER.perturb_up_to,
 ) -> Model:

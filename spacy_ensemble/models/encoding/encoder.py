@@ -58,6 +58,7 @@ class EncoderSettings:
     word_dropout: float | None = None  # the same
     ngram_dropout: float = 0.1
     substitution: float = 0.0
+    renaming: float = 0.0
     perturbation: float = 0.0
     perturb_up_to: int = 100_000  # training words; the second pass doubles the time
 
