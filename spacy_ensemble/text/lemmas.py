@@ -40,17 +40,17 @@ _TEMPLATES = """
     case&shape&end3 case&shape&cut"""
 _SCHEDULE = Schedule(epochs=2, rate=0.06, dropout=0.2)
 _RARE, _MOST_EXAMPLES, _MOST_COPIES = 3, 80_000, 3
-_WRONG_TAGS = 0.4  # the share of examples that get another word's tag, as a tagger's errors do
+_WRONG_TAGS = 0.25  # the share of examples that get another word's tag, as a tagger's errors do
 _KNOWN_IF_WRONG = 0.3  # the share of those that stay in the list under their true tag
 _SAME_XPOS, _SAME_TAG, _SAME_MARK = 10, 100, 10  # how much an entry counts, by its tag
 _ENOUGH_TO_OVERTURN = 20
 _NEARLY_ALWAYS = 0.93
 _NAMES = ("PROPN", "X")  # their case matters
-# Hashtags, handles, addresses, paths, names of files, and numbers with more groups than an edit
-# can reach.
+# Hashtags, handles, addresses, paths, and numbers with more groups than an edit can reach.
 _IS_VERBATIM = re.compile(
-    r"[#@]\w+|(?:\w+://|www\.|[~.]*/|\w:\\)[^']+|\w\w+(?:\.[a-z]\w+)+|\d+(?:[,. ]\d+){2,}"
+    r"[#@]\w+|(?:\w+://|www\.|[~.]*/|\w:\\)[^']+|\d+(?:[,. ]\d+){2,}"
 ).fullmatch
+_IS_FILE_NAME = re.compile(r"\w\w+(?:\.[a-z]\w+)+").fullmatch
 
 
 def marked_words(forms: Sequence[str], is_start: Sequence[bool]) -> list[bool]:
@@ -60,6 +60,13 @@ def marked_words(forms: Sequence[str], is_start: Sequence[bool]) -> list[bool]:
         before = forms[word - 1]
         is_marked[word] = not is_start[word] and (before[-1].isalnum() or before == ",")
     return is_marked
+
+
+def _repaired(lemma: str, word: str) -> str:
+    """Edits know nothing of marks: "Node.js" has no ending, and that of "1850'lerde" takes '."""
+    if _IS_FILE_NAME(word):
+        return word.lower() if lemma.islower() else word
+    return lemma[:-1] if lemma[1:].endswith("'") and word[-1] != "'" else lemma
 
 
 @dataclass(frozen=True)
@@ -113,9 +120,8 @@ class LemmaModel:
             lemmas.append(lemma)
         winners = self._winners(self._choices(list(unknown.values()))) if unknown else []
         for place, lemma in zip(unknown, winners, strict=True):
-            if lemma[1:].endswith("'") and unknown[place].lowered[-1] != "'":
-                lemma = lemma[:-1]  # it only set off the ending, as in Turkish "1850'lerde"
-            lemmas[place] = written_form(lemma)
+            word = unknown[place].written
+            lemmas[place] = written_form(lemma if word.isalpha() else _repaired(lemma, word))
         return lemmas
 
     def to_arrays(self) -> dict[str, np.ndarray]:
