@@ -23,10 +23,10 @@ _NOTE = r"(?:[¹²³⁰⁴-⁹]++|(?<=\p{Ll}{4}.)\d{1,3}(?= \p{Lu}))"
 _PATTERNS = {
     "email": rf"(?:mailto:)?{_WORD}[{_WORD}.+%-]{{0,63}}+@{_HOST}{_WORD}+",
     "url": rf"(?i:[a-z]{{2,12}}://|www\.){_PATH}|{_HOST}[a-z]{{2,6}}(?::\d+)?/(?:{_PATH})?",
-    "path": rf"(?:(?<![^\s(\[`'\"])(?:~|\.\.?|/{_IN_FILE}++)/|[A-Za-z]:\\)(?:{_IN_FILE}++[/\\]?)+"
-    r"(?<!\.)",
+    "path": rf"(?:(?<![^\s(\[`'\"])(?:~|\.\.?|/{_IN_FILE}++)/|[A-Za-z]:\\)"
+    rf"[{_IN_FILE}/\\]+(?<!\.)",
     "domain": rf"{_HOST}(?i:com|org|net|edu|gov|info|io)(?!{_WORD})",
-    "file": rf"{_WORD}[{_WORD}-]++\.[b-df-hj-np-tv-xz]{{2,4}}+\d?(?!\w|\.\w)",
+    "file": rf"{_WORD}[{_WORD}-]{{1,63}}+\.[b-df-hj-np-tv-xz]{{2,4}}+\d?(?!\w|\.\w)",
     "qualified": r"[a-z_]\w++(?:(?:\.[a-z_]\w++){2,}+|\.[a-z_]\w++(?=\())",  # os.path.join
     "handle": rf"(?<!\.)@(?!\d){_WORD}+(?:[.@-]{_WORD}+)*",
     "hashtag": rf"#(?=\p{{L}}){_WORD}+",
@@ -53,7 +53,7 @@ _IN_CHUNK = regex.compile(
 # A chunk from the first sign that a rule may apply. Most such chunks are a plain word or number
 # before a stop, which only a listed abbreviation claims.
 _FIND_SIGNS = re.compile(
-    r"[.@#:;/+¹²³⁰⁴-⁹-](?:(?<![/-])|(?<=\d.)(?=\d)|(?<=[\s~]/)|(?<=^.)|(?<=[,!?]-))\S*+"
+    r"[.@#:;/+¹²³⁰⁴-⁹-](?:(?<![/-])|(?<=\d.)(?=\d)|(?<=[\s~(\[`'\"]/)|(?<=^.)|(?<=[,!?]-))\S*+"
 ).finditer
 _PLAIN = re.compile(r"(?!(?<=et )al)((?:[A-Za-zÀ-ÖØ-öø-ɏЀ-ҁ]{2,}+|\d*+)(?:\.++|[:;]))\"?(?!\S| \d)")
 _DOTTED = regex.compile(r"(?:\p{L}\.-?){2,}")

@@ -8,7 +8,6 @@ import numpy as np
 import regex
 
 from spacy_ensemble.compiling import deferred, in_place
-from spacy_ensemble.text.characters import EMOJI_PATTERN
 from spacy_ensemble.text.folding import UNSPACED
 from spacy_ensemble.text.layout import LINE, NO_GAP, PARAGRAPH
 from spacy_ensemble.text.word_attributes import WORD_ATTRIBUTES
@@ -29,12 +28,15 @@ _ROLES = {
 # What may still belong to the sentence before it. Such a role is added to the word's usual one.
 _EMOJI, _NOTE, _EMPHASIS, _NUMBER, _BRACKET = range(16, 96, 16)
 _TRAILERS = {
-    _EMOJI: regex.compile(rf"{EMOJI_PATTERN.pattern}.*|[:;]['-]?(?:[()]+|[DPp])|<3"),
+    _EMOJI: regex.compile(
+        r"(?:\p{Emoji_Presentation}|[❤♥☺]|.\ufe0f).*|[:;]['-]?(?:[()]+|[DPp])|<3"
+    ),
     _NOTE: regex.compile(r"[¹²³⁰⁴-⁹†‡]+"),
     _EMPHASIS: regex.compile(r"[*_`]+"),
     _NUMBER: regex.compile(r"\d{1,3}"),
     _BRACKET: regex.compile(r"\["),
 }
+_LONGEST_TRAILER = 12  # in characters
 _LONGEST_NOTE = 5  # in words, with its brackets
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 
@@ -71,7 +73,10 @@ def roles_of(forms: Sequence[str], caseless: bool) -> list[int]:
     roles = list(map(_role_of, forms))
     roles = [role if role > CAPITALS else CAPITALISED for role in roles] if caseless else roles
     pairs = zip(forms, roles, strict=True)
-    return [role if form[0].isalpha() else role + _trailer(form) for form, role in pairs]
+    return [
+        role if form[0].isalpha() or len(form) > _LONGEST_TRAILER else role + _trailer(form)
+        for form, role in pairs
+    ]
 
 
 def _role_of(form: str) -> int:

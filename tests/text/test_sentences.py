@@ -50,6 +50,7 @@ def split(splitter, doc):
         "The dog saw it.[4] |The cat walked.[5][see note] |The man saw[6] it.¹ ² |The end",
         "**The dog saw it.** |_The cat walked._ |*The* end! 😂 :-) |The dog.\n|👍 The cat",
         "> The dog saw the old\n> cat. |The man walked.\n|> > The dog\n|> >\n> sat.",
+        "The dog saw it. |© The cat",
         "Sgt. Roux saw the Ave. and 3 oz. of it. |Capt. Roux saw the dog. |The cat walked.",
         "I saw the dog? |The cat walked！|The end",
     ],

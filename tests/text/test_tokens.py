@@ -53,7 +53,7 @@ def test_the_tokenizer_gives_the_treebanks_words():
         "en sept. ou bien à Paris|, etc. et au C.N.R.S. aussi",
         "Roux et al. (|2019|) citent Roe v. Wade et J.K. Rowling",
         "c.-à-d. un fichier .csv de .5 Mo|, en .NET|.",
-        "Vois /etc/a/b.conf|, ~/.config|, C:\\Users\\jo\\a.txt ou (|./run.sh|)",
+        "Vois /etc/a/b.conf|, ~/.config|, C:\\Users\\jo\\a.txt ou (|./run.sh|) et `|/usr/bin|` ou /a/b.c|.",
         "Lis Photo2.jpg|, os.path.join et a_b.cd|(|) en C++ ou C#|.",
         "Il dit|;|--|et part :-( ou :'(",
         "Connu|.|¹ Il monte|.|12 Il baisse|,|³⁴ à 5 m²|.",
