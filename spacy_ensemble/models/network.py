@@ -119,10 +119,11 @@ class NeuralNetwork(Network, Exportable):
     def __init__(self, encoder: Encoder, head: HeadSettings, inventory: Inventory) -> None:
         super().__init__()
         self.encoder = encoder
-        self._variations: list[Substitution | Renaming] = [
-            Substitution(encoder.settings.substitution),
-            Renaming(encoder.settings.renaming, inventory.tags),
-        ]
+        self._variations: list[Substitution | Renaming] = []
+        if rate := encoder.settings.substitution:
+            self._variations.append(Substitution(rate))
+        if rate := encoder.settings.renaming:
+            self._variations.append(Renaming(rate, inventory.tags))
         # A supertagger that saw no trees is just a tagger.
         has_head = inventory.supertags or not isinstance(head, SupertagSettings)
         self.head = _HEADS[type(head)](head, encoder, inventory) if has_head else None
@@ -150,7 +151,7 @@ class NeuralNetwork(Network, Exportable):
     def learn(self, inputs: Inputs, targets: Targets) -> float:
         varied = inputs
         for vary in self._variations:
-            varied = vary(varied, targets) if vary.rate else varied
+            varied = vary(varied, targets)
         if not self.encoder.perturbation:
             return super().learn(varied, targets)
         embedded = self.embed(varied)

@@ -107,11 +107,6 @@ class WordList:
         return WordList(rows, np.vstack([self.traits, other.traits[[other.rows[e] for e in new]]]))
 
     @cached_property
-    def words(self) -> list[str]:
-        known = zip(self.rows, self._tags, strict=True)
-        return [entry for entry, tag in known if tag and entry[0] != "\t"]
-
-    @cached_property
     def short_forms(self) -> frozenset[str]:
         """The words that it has only with a stop, without that stop."""
         with_stop = (entry for entry in self.rows if entry[-1:] == "." and entry in self)
