@@ -12,6 +12,7 @@ from spacy_ensemble.text.characters import (
     FAMILY,
     KIND,
     LETTER,
+    NUMBER,
     SPACE,
 )
 from spacy_ensemble.text.hash_index import NO_SLOTS, HashIndex, find_slot
@@ -87,25 +88,29 @@ def describe_doubtful(
 ) -> int:
     """Fills in the OPEN positions that need the model, and returns their number.
 
-    Between letters, a known word is cut only where the treebank cuts it, and another only next to
-    a part that the treebank cuts off. `cut_places` are the slots of `index_of_cuts`.
+    A known word is cut only where the treebank cuts it, and another only next to a part that the
+    treebank cuts off; at a digit, as in "Win32", that must be its front. Numbers with their units
+    are the model's. `cut_places` are the slots of `index_of_cuts`.
     `items` become as from `KnownWords.describe`, but with MATCHES only in `reach` of a position.
     """
     _hash_chunks(characters, items)
     _find_whole_words(items, slots, tags)
-    count = end = 0
+    count = end = family = 0
+    is_in_word = False
     for at in range(len(characters)):
+        previous, family = family, np.int64(items[at, FAMILY])
+        has_letters = previous == LETTER and family == LETTER
+        is_inner = has_letters or (is_in_word and LETTER <= family <= NUMBER)
+        is_in_word = is_inner or (family == LETTER and previous != NUMBER)
         if marks[at] != OPEN:
             continue
-        is_inner = items[at - 1, FAMILY] == LETTER and items[at, FAMILY] == LETTER
         if is_inner and len(cut_places) > NO_SLOTS:
             before, after = np.int64(items[at, _RUN_BEFORE]), np.int64(items[at, _RUN_AFTER])
             if items[at, _WHOLE]:
                 is_cut = _has_place(cut_places, before, after)
             else:
-                is_cut = _has_place(cut_places, _FRONT, before) or _has_place(
-                    cut_places, _END, after
-                )
+                is_cut = _has_place(cut_places, _FRONT, before)
+                is_cut |= has_letters and _has_place(cut_places, _END, after)
             if not is_cut:
                 marks[at] = INSIDE
                 continue

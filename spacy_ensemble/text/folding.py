@@ -16,10 +16,11 @@ INVISIBLE = r"[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
 LINE_BREAK = r"(?>\r\n|[\n\r\v\f\x85\u2028])"
 BLANK_SPACE = r"[\t\x1c-\x1f\p{Zs}]"
 _ONE_BREAK = rf"{BLANK_SPACE}*+{LINE_BREAK}{BLANK_SPACE}*+"
-_HYPHEN = r"[-‐\xad]"
+_LETTER, _HYPHEN = r"[\p{L}\p{M}]", r"[-‐\xad]"
+_BREAK_IN_WORD = rf"{_ONE_BREAK}(?=\p{{L}})"
 # A line break that stands for no space: it came after a hyphen, or in a script without spaces.
 WRAP = (
-    rf"(?<=[\p{{L}}\p{{M}}]{_HYPHEN}){_ONE_BREAK}(?=\p{{L}})"
+    rf"(?<={_LETTER}{_HYPHEN}){_BREAK_IN_WORD}"
     rf"|(?<=[{UNSPACED}]){_ONE_BREAK}(?=[^\s\x1c-\x1f])"
     rf"|(?<=[^\s\x1c-\x1f]){_ONE_BREAK}(?=[{UNSPACED}])"
 )
@@ -33,7 +34,7 @@ PLAIN_FORMS = {
 
 _INVISIBLE = regex.compile(INVISIBLE)
 _WRAP = regex.compile(WRAP)
-_BROKEN = regex.compile(rf"(?<=[\p{{L}}\p{{M}}]){_HYPHEN}{_ONE_BREAK}(?=\p{{L}})")
+_BROKEN = regex.compile(rf"(?<={_LETTER}){_HYPHEN}{_BREAK_IN_WORD}")
 _FIND_UNUSUAL = re.compile("[^!-&(-~À-ʯΎ-ΡΣ-ҁ]").search  # beyond plain Latin, Greek and Cyrillic
 _FIND_MARK = re.compile(f"[ '{''.join(PLAIN_FORMS)}]").search
 

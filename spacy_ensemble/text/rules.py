@@ -11,11 +11,12 @@ import regex
 from spacy_ensemble.text.boundaries import INSIDE, TOKEN
 from spacy_ensemble.text.folding import UNSPACED
 from spacy_ensemble.text.reading import PARAGRAPH_MARK
-from spacy_ensemble.text.stops import has_no_vowel, is_short_form, may_be_short_form
+from spacy_ensemble.text.stops import CONSONANT, has_no_vowel, is_short_form, may_be_short_form
 from spacy_ensemble.text.word_list import WordList
 
 _WORD = rf"[[\w]--[{UNSPACED}]]"
-_HOST = rf"(?:{_WORD}[{_WORD}-]{{0,62}}+\.){{1,8}}"
+_NAME = rf"{_WORD}[{_WORD}-]{{0,62}}+"
+_HOST = rf"(?:{_NAME}\.){{1,8}}"
 _IN_PATH = rf"[^\s<>\"()\[\]{{}}—–{UNSPACED}\p{{Extended_Pictographic}}]"
 _PATH = rf"(?:{_IN_PATH}|\({_IN_PATH}*+\))+(?<![.,;:!?'*])"
 _IN_FILE = rf"[{_WORD}.$%+-]"
@@ -25,8 +26,9 @@ _PATTERNS = {
     "url": rf"(?i:[a-z]{{2,12}}://|www\.){_PATH}|{_HOST}[a-z]{{2,6}}(?::\d+)?/(?:{_PATH})?",
     "path": rf"(?:(?<![^\s(\[`'\"])(?:~|\.\.?|/{_IN_FILE}++)/|[A-Za-z]:\\)"
     rf"[{_IN_FILE}/\\]+(?<!\.)",
+    "relative_path": rf"(?:{_NAME}/){{1,12}}+{_NAME}\.[a-z][a-z\d]{{0,3}}(?!\w|\.\w)",
     "domain": rf"{_HOST}(?i:com|org|net|edu|gov|info|io)(?!{_WORD})",
-    "file": rf"{_WORD}[{_WORD}-]{{1,63}}+\.[b-df-hj-np-tv-xz]{{2,4}}+\d?(?!\w|\.\w)",
+    "file": rf"{_WORD}[{_WORD}-]{{1,63}}+\.{CONSONANT}{{2,4}}+\d?(?!\w|\.\w)",
     "qualified": r"[a-z_]\w++(?:(?:\.[a-z_]\w++){2,}+|\.[a-z_]\w++(?=\())",  # os.path.join
     "handle": rf"(?<!\.)@(?!\d){_WORD}+(?:[.@-]{_WORD}+)*",
     "hashtag": rf"#(?=\p{{L}}){_WORD}+",

@@ -10,7 +10,8 @@ from spacy_ensemble.text.word_list import WordList, tag_number
 
 _LONGEST_SHORT_FORM = 4  # unless the treebank has it
 _ORDINAL = re.compile(r"\d{1,3}|[IVX]{1,6}").fullmatch
-_CONSONANTS = re.compile(r"[b-df-hj-np-tv-xz]+").fullmatch
+CONSONANT = "[b-df-hj-np-tv-xz]"
+_CONSONANTS = re.compile(f"{CONSONANT}+").fullmatch
 _LEAST_FOR_NAME = 5  # of the trait `capital`
 _NOUN, _NAME = map(tag_number, ("NOUN", "PROPN"))
 
@@ -21,17 +22,15 @@ def has_no_vowel(word: str) -> bool:
 
 def may_be_short_form(word: str, known: WordList) -> bool:
     """A quick test, which most words before a stop fail."""
-    if len(word) <= _LONGEST_SHORT_FORM and (word.istitle() or _CONSONANTS(word)):
-        return True
-    return word.lower() in known.short_forms
+    may_be_title = len(word) <= _LONGEST_SHORT_FORM and word.istitle() and word not in known
+    return may_be_title or _is_no_word(word, known)
 
 
 def is_short_form(previous: str, word: str, following: str, known: WordList) -> bool:
     """Whether the stop after `word` is plainly its own: "2 tbsp. sugar", "ask Capt. Hook"."""
-    is_short = len(word) <= _LONGEST_SHORT_FORM
-    is_no_word = word.lower() in known.short_forms or (is_short and has_no_vowel(word))
-    if len(word) < 2 or not word.isalpha() or (word in known and not is_no_word):
+    if len(word) < 2 or not word.isalpha() or not may_be_short_form(word, known):
         return False
+    is_no_word = _is_no_word(word, known)
     if following[:1].islower():
         return is_no_word
     # What follows a name or a number is no title: "Acme Ltd.", "12 km."
@@ -42,7 +41,7 @@ def is_short_form(previous: str, word: str, following: str, known: WordList) -> 
     tag = known.describe([following])[0, 0]
     if is_no_word:
         return _is_name(following, known) or tag == _NOUN
-    return is_short and _is_name(following, known) and (tag == _NAME or not previous[-1:].isalpha())
+    return _is_name(following, known) and (tag == _NAME or not previous[-1:].isalpha())
 
 
 def sentence_goes_on(forms: Sequence[str], starts: np.ndarray, word: int, known: WordList) -> bool:
@@ -66,6 +65,11 @@ def sentence_goes_on(forms: Sequence[str], starts: np.ndarray, word: int, known:
         if is_unit or is_no_word or before.istitle():  # "3 oz. butter", "E. coli", "chap. 3"
             return True
     return is_short_form(previous, before, fold(following), known)
+
+
+def _is_no_word(word: str, known: WordList) -> bool:
+    is_short = len(word) <= _LONGEST_SHORT_FORM
+    return (is_short and has_no_vowel(word)) or word.lower() in known.short_forms
 
 
 def _is_name(form: str, known: WordList) -> bool:

@@ -88,9 +88,11 @@ def train_tokenizer(
         items, positions, places = _examples(
             characters, positions, marks != usual, bounds, held_out
         )
-        inner = np.flatnonzero((before == LETTER) & (after == LETTER))
-        found = _usual_cuts(places_in_words(items, inner), (marks != usual)[inner])
+        in_word = np.isin(before, (LETTER, NUMBER)) & np.isin(after, (LETTER, NUMBER))
+        found, slips = _cuts_in_words(items, np.flatnonzero(in_word & ~is_spaced), marks != usual)
         cut_places = np.union1d(cut_places, found)
+        is_kept = ~np.isin(positions, slips[before[slips] == after[slips]])  # units are open-ended
+        positions, places = positions[is_kept], places[is_kept]
         rows, answers = open_situations.searchsorted(situations[positions]), marks[positions]
         counts = np.full(priors.shape, _UNSEEN_COUNT)
         np.add.at(counts, (rows, answers), 1)
@@ -101,12 +103,29 @@ def train_tokenizer(
     return TokenModel(classifier, open_situations, priors, rules, known, contractions, cut_places)
 
 
-def _usual_cuts(places: np.ndarray, is_cut: np.ndarray) -> np.ndarray:
-    """A cut that a word seldom has is a slip, as "dogs" for "dog's", and no convention."""
-    distinct, groups, counts = np.unique(places, return_inverse=True, return_counts=True)
-    cuts = np.bincount(groups, is_cut, len(distinct))
-    is_lone_exception = (cuts == 1) & (counts > 2)
-    return distinct[(cuts >= _LEAST_SHARE_CUT * counts) & ~is_lone_exception]
+def _cuts_in_words(
+    items: np.ndarray, positions: np.ndarray, is_unusual: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The places where words are usually cut, and the positions of slips, as "dogs" for "dog's".
+
+    A slip is a cut that the word seldom has, or has once while other words seldom lose that part.
+    """
+    is_cut = is_unusual[positions]
+    places, first, words, counts = np.unique(
+        places_in_words(items, positions),
+        return_index=True,
+        return_inverse=True,
+        return_counts=True,
+    )
+    cuts = np.bincount(words, is_cut, len(places))
+    is_regular = np.zeros(len(places), bool)
+    for attributes in (("run_after", "head"), ("run_before", "rest")):
+        part, tag_of_rest = items[positions[first, None], list(map(ATTRIBUTES.index, attributes))].T
+        parts = np.unique(part, return_inverse=True)[1]
+        lost, could_be_lost = (np.bincount(parts, n > 0)[parts] for n in (cuts, cuts + tag_of_rest))
+        is_regular |= (lost > 1) & (lost >= _LEAST_SHARE_CUT * could_be_lost)
+    is_usual = np.where(cuts == 1, is_regular & (counts <= 2), cuts >= _LEAST_SHARE_CUT * counts)
+    return places[is_usual], positions[is_cut & ~is_usual[words]]
 
 
 def _examples(

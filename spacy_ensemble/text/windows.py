@@ -14,6 +14,7 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _ROWS = 2**18
 _STEP = 1 / 32  # weights are multiples of this, so that a byte holds one
 _MOST_EPOCHS = 40
+_RUNS = 3  # are averaged, since the order of examples decides many close cases
 _BLOCK = 256  # positions that are scored together
 
 
@@ -113,9 +114,11 @@ class Classifier:
         epochs = max(schedule.epochs, min(_MOST_EPOCHS, schedule.least_updates // len(bounds)))
         answers = (1 - answers if is_binary else answers).astype(np.int64)
         settings = is_binary, epochs, schedule.rate, schedule.dropout
-        squares = np.full_like(weights, schedule.inertia)
-        _descend(weights, squares, rows, priors.astype(np.float32), bounds, answers, *settings)
-        return replace(self, weights=_to_bytes(weights), step=_STEP)
+        examples = rows, priors.astype(np.float32), bounds, answers
+        runs = np.stack([weights] * _RUNS)
+        for seed, run in enumerate(runs):
+            _descend(run, np.full_like(run, schedule.inertia), *examples, *settings, seed)
+        return replace(self, weights=_to_bytes(runs.mean(axis=0)), step=_STEP)
 
     def to_arrays(self, name: str) -> dict[str, np.ndarray]:
         templates = np.frombuffer(self.templates.encode(), np.uint8)
@@ -205,9 +208,10 @@ def _descend(
     epochs: int,
     rate: float,
     dropout: float,
+    seed: int,
 ) -> None:
     """A group's options are each class of each of its rows, and then perhaps a score of 0."""
-    np.random.seed(0)
+    np.random.seed(seed)
     classes = weights.shape[1]
     kept = np.empty(rows.shape[1], np.float32)
     probs = np.empty(classes * np.append(np.diff(bounds), 1).max() + 1)

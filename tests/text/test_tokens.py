@@ -55,6 +55,7 @@ def test_the_tokenizer_gives_the_treebanks_words():
         "c.-à-d. un fichier .csv de .5 Mo|, en .NET|.",
         "Vois /etc/a/b.conf|, ~/.config|, C:\\Users\\jo\\a.txt",
         "Vois (|./run.sh|) et `|/usr/bin|` ou /a/b.c|.",
+        "Lis src/main.py|, docs/a-b/index.html|.",
         "Lis Photo2.jpg|, os.path.join et a_b.cd|(|) en C++ ou C#|.",
         "Il dit|;|--|et part :-( ou :'(",
         "Connu|.|¹ Il monte|.|12 Il baisse|,|³⁴ à 5 m²|.",
@@ -125,10 +126,27 @@ def test_a_treebank_overrules_a_rule(treebank):
 
 
 def test_a_stop_that_ends_sentences_too_stays_on_its_word_in_mid_sentence(treebank):
-    lines = ["chats|, etc. et chiens", "chats|, etc|.", "en janv|. et mars"]
+    lines = ["Chats|, etc. et chiens", "Chats|, etc|.", "En janv|. et mars"]
     model = train_tokenizer(RunningText.of(treebank(*lines, times=3)), ["janv.", "sept."])
     assert words_of(model, "rats, etc. ou non") == ["rats", ",", "etc.", "ou", "non"]
     assert words_of(model, "en janv. et mai") == ["en", "janv", ".", "et", "mai"]
+
+
+def test_a_cut_that_is_seen_once_counts_only_if_other_words_lose_that_part(treebank):
+    nouns = (
+        "cat dog bird cow pig hen fox owl bee ant rat eel elk ape bat cod emu gnu yak ram".split()
+    )
+    lines = [f"The {noun} saw {noun}s|." for noun in [*nouns, "visitor"]]
+    lines += ["The visitors=visitor+s car|.", "They do|.", "It is|.", "We did|."]
+    lines += ["They dont=do+nt|.", "It isnt=is+nt|.", "We didnt=did+nt|."]
+    model = trained_on(treebank(*lines))
+    assert words_of(model, "The visitors car isnt") == ["The", "visitors", "car", "is", "nt"]
+
+
+def test_a_name_with_digits_is_cut_only_after_a_front_that_the_treebank_cuts_off(treebank):
+    model = trained_on(treebank("Call x|3456 at 10|am", "Use x|12 for 32|MB", times=10))
+    assert words_of(model, "Call x99 at 11am") == ["Call", "x", "99", "at", "11", "am"]
+    assert words_of(model, "Use Win32 for P2P") == ["Use", "Win32", "for", "P2P"]
 
 
 def test_a_treebank_without_spacing_still_teaches_punctuation_and_clitics(treebank):
