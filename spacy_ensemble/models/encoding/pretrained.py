@@ -19,6 +19,8 @@ _PIECES_ON_CPU, _PIECES_ON_GPU = 512, 16384  # in a batch
 _MOST_PIECES = 512
 _PIECES_PER_WORD = 32
 _RANGE_SAMPLE_WORDS = 700
+# Stand for the table of pieces in a fingerprint. To read it all would page in up to a gigabyte.
+_END_ROWS = 4096
 
 
 class PretrainedVectors:
@@ -124,6 +126,8 @@ class PretrainedVectors:
         pieces = sorted(self.tokenizer.get_vocab().items())
         digest = hashlib.sha256(repr([self.layers, pieces]).encode())
         for name, weights in self.model.state_dict().items():
+            if weights.dim() and len(weights) > 2 * _END_ROWS:
+                weights = torch.cat([weights[:_END_ROWS], weights[-_END_ROWS:]])
             if not name.startswith("pooler."):  # unused, and random where a model lacks it
                 digest.update(weights.cpu().contiguous().numpy())
         return digest.hexdigest()

@@ -75,20 +75,20 @@ class Int8Linear(nn.Module):
             self._bias += linear.bias.detach().numpy()
 
     @cached_property
-    def _session(self) -> Any:
+    def _multiply(self) -> Callable[[np.ndarray], np.ndarray]:
         graph = Graph()
-        constants = map(graph.constant, (self._levels, np.uint8(_MIDDLE)))
-        sums = graph.node("MatMulInteger", [graph.input(np.uint8), *constants])
-        return graph.start_session([sums], keeps_memory=False)  # a transformer has a hundred
+        levels, constants = graph.input(np.uint8), (self._levels, np.uint8(_MIDDLE))
+        sums = graph.node("MatMulInteger", [levels, *map(graph.constant, constants)])
+        session = graph.start_session([sums], keeps_memory=False)  # a transformer has a hundred
+        return lambda rows: session.run([sums], {levels: rows}, None)[0]
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in self.__dict__.items() if name != "_session"}
+        return {name: value for name, value in self.__dict__.items() if name != "_multiply"}
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
         rows = states.flatten(0, -2).contiguous().numpy()
         levels, row_steps = _to_levels(rows, self._mean, self._shrink)
-        (sums,) = self._session.run(None, {self._session.get_inputs()[0].name: levels})
-        result = _from_sums(sums, row_steps, self._steps, self._bias)
+        result = _from_sums(self._multiply(levels), row_steps, self._steps, self._bias)
         return torch.from_numpy(result).view(*states.shape[:-1], -1)
 
 

@@ -36,9 +36,8 @@ class Graph:
         self._nodes.append(helper.make_node(operator, operands, [name], **attributes))
         return name
 
-    def start_session(
-        self, outputs: Sequence[str], *, keeps_memory: bool
-    ) -> onnxruntime.InferenceSession:
+    def start_session(self, outputs: Sequence[str], *, keeps_memory: bool) -> Any:
+        """The runtime's own session. Its wrapper repeats checks, and keeps a copy of the model."""
         results = list(map(helper.make_empty_tensor_value_info, outputs))
         model = helper.make_model(
             helper.make_graph(self._nodes, "graph", self._inputs, results, self._constants),
@@ -52,4 +51,4 @@ class Graph:
         options.log_severity_level = 4  # errors are raised, so they need no log
         return onnxruntime.InferenceSession(
             model.SerializeToString(), options, providers=["CPUExecutionProvider"]
-        )
+        )._sess

@@ -148,8 +148,7 @@ class Trace:
     def run(self, inputs: Inputs, values: Sequence[Any]) -> Sequence[np.ndarray]:
         arrays = *map(np.asarray, values), *map(call, self._derived, repeat(inputs))
         feed = dict(zip(self._input_names, arrays))  # noqa: B905
-        # The public `run` first repeats in Python the checks that the runtime makes itself.
-        return self._session._sess.run(self._output_names, feed, None)
+        return self._session.run(self._output_names, feed, None)
 
     def derived_input(self, derive: Derivation) -> "Symbol":
         if derive not in self._derived:
