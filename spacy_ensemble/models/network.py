@@ -195,7 +195,8 @@ class NeuralNetwork(Network, Exportable):
             of_supertags = self.supertagger.loss(before_attention, targets.supertags)
             loss = loss + self.encoder.settings.supertag_loss * of_supertags
         if self.tagger is not None:
-            loss = loss + self.tagger.loss(self._for_tagger(states), targets.tags)
+            of_tags = self.tagger.loss(self._for_tagger(states), targets.tags)
+            loss = loss + self.encoder.settings.tag_loss * of_tags
         return loss
 
     def predict_bucket(self, words: torch.Tensor, inputs: Inputs, with_tags: bool) -> Prediction:

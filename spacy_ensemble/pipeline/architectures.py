@@ -37,6 +37,7 @@ def make_encoder(
     attention_width: int = _ENCODER.attention_width,
     neighbour_loss: float = _ENCODER.neighbour_loss,
     supertag_loss: float = _ENCODER.supertag_loss,
+    tag_loss: float = _ENCODER.tag_loss,
     deep_tagger: bool = _ENCODER.deep_tagger,
     max_words: int | None = _ENCODER.max_words,
     max_ngrams: int | None = _ENCODER.max_ngrams,

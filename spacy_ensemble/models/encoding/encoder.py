@@ -51,6 +51,7 @@ class EncoderSettings:
     attention_width: int = 0
     neighbour_loss: float = 0.0
     supertag_loss: float = 0.0
+    tag_loss: float = 1.0
     deep_tagger: bool = False
     max_words: int | None = None  # None suits it to the size of the training data
     max_ngrams: int | None = None  # the same
