@@ -60,7 +60,7 @@ _FIND_SIGNS = re.compile(
 _PLAIN = re.compile(r"(?!(?<=et )al)((?:[A-Za-zÀ-ÖØ-öø-ɏЀ-ҁ]{2,}+|\d*+)(?:\.++|[:;]))\"?(?!\S| \d)")
 _DOTTED = regex.compile(r"(?:\p{L}\.-?){2,}")
 _GOES_ON = regex.compile(r"[,;]| \p{Ll}")
-_NEXT_WORD = re.compile(r" (\w+)")
+_NEXT_WORD = re.compile(r" ((\w+)'?)")
 _GROUPED = re.compile(r"(?<![\w.,:/-])(?<!\d )[1-9]\d{0,2}(?: \d{3})++(?:[.,]\d+)?(?!\w| \d)")
 _TITLES = "Dr. Prof. Mr. Mrs. Ms. St. Jr. Sr.".split()
 ABBREVIATIONS = frozenset([*_TITLES, *map(str.lower, _TITLES), "cf.", "vs."])
@@ -155,4 +155,5 @@ def _is_short_form(text: str, plain: re.Match[str], known: WordList) -> bool:
         return False
     start = plain.start()
     previous = text[max(start - _LOOK_BACK, 0) : start].removesuffix(" ").rpartition(" ")[2]
-    return is_short_form(previous, word, following[1], known)
+    next_word = following[1] if following[1] in known else following[2]  # "L'" is no initial
+    return is_short_form(previous, word, next_word, known)

@@ -59,6 +59,7 @@ def test_the_tokenizer_gives_the_treebanks_words():
         "Lis Photo2.jpg|, os.path.join et a_b.cd|(|) en C++ ou C#|.",
         "Il dit|;|--|et part :-( ou :'(",
         "Connu|.|¹ Il monte|.|12 Il baisse|,|³⁴ à 5 m²|.",
+        "Il dit|: Foch|. L'|homme part|.",
         "Il parle Sgt. Roux avec 2 tbsp. sucre|.",
         "हिन्दी भाषा|।",
         "un mot|中文|mot",
