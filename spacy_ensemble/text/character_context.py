@@ -98,7 +98,7 @@ def describe_doubtful(
     count = end = family = 0
     is_in_word = False
     for at in range(len(characters)):
-        previous, family = family, np.int64(items[at, FAMILY])
+        previous, family = family, int(items[at, FAMILY])
         has_letters = previous == LETTER and family == LETTER
         is_inner = has_letters or (is_in_word and LETTER <= family <= NUMBER)
         is_in_word = is_inner or (family == LETTER and previous != NUMBER)
