@@ -102,8 +102,7 @@ def _with_steps_for(words: int, student: Workshop) -> Config:
         raise InputError(f"student.full_size is {full_size!r}, not a whole number")
     steps = config["training"].get("max_steps")
     if words < full_size and steps and "training.max_steps" not in student.options.overrides:
-        share = words / full_size  # below a quarter, a text needs more epochs
-        config["training"]["max_steps"] = math.ceil(steps * max(share, math.sqrt(share) / 2))
+        config["training"]["max_steps"] = math.ceil(steps * math.sqrt(words / full_size))
     return config
 
 
