@@ -61,6 +61,7 @@ def train_tokenizer(
     characters = describe_characters(folded)
     situations, usual = situations_and_marks(characters)
     usual = usual[:-1]
+    is_unusual = marks != usual
     classifier, schedule = Classifier.untrained(_TEMPLATES, ATTRIBUTES, 3), _SCHEDULE
     was_open = cut_places = np.zeros(0, np.int64)
     if start_from is not None:
@@ -79,17 +80,15 @@ def train_tokenizer(
     before, after, is_spaced = parts_of(situations)
     in_number = is_spaced & (before == NUMBER) & (after == NUMBER)  # only a rule may join these
     is_free = (ruled[:-1] == OPEN) & (situations > 0) & ~in_number
-    open_situations = np.union1d(was_open, situations[is_free & (marks != usual)])
+    open_situations = np.union1d(was_open, situations[is_free & is_unusual])
     positions = np.flatnonzero(is_free & np.isin(situations, open_situations))
     priors = np.zeros((len(open_situations), 3), np.float32)
     if start_from is not None:
         priors[open_situations.searchsorted(was_open)] = start_from.priors
     if len(positions):
-        items, positions, places = _examples(
-            characters, positions, marks != usual, bounds, held_out
-        )
+        items, positions, places = _examples(characters, positions, is_unusual, bounds, held_out)
         in_word = np.isin(before, (LETTER, NUMBER)) & np.isin(after, (LETTER, NUMBER))
-        found, slips = _cuts_in_words(items, np.flatnonzero(in_word & ~is_spaced), marks != usual)
+        found, slips = _cuts_in_words(items, np.flatnonzero(in_word & ~is_spaced), is_unusual)
         cut_places = np.union1d(cut_places, found)
         is_kept = ~np.isin(positions, slips[before[slips] == after[slips]])  # units are open-ended
         positions, places = positions[is_kept], places[is_kept]

@@ -122,7 +122,7 @@ class PretrainedVectors:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with the weights, the word pieces and the layers that are read."""
+        """Of the word pieces, the layers read and the weights; of a long table, just its ends."""
         pieces = sorted(self.tokenizer.get_vocab().items())
         digest = hashlib.sha256(repr([self.layers, pieces]).encode())
         for name, weights in self.model.state_dict().items():
