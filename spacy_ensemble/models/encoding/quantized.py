@@ -7,7 +7,7 @@ piece gets a range of its own, which also keeps its vector independent of the ba
 
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -69,27 +69,27 @@ class Int8Linear(nn.Module):
         spread += 0.1 * typical + 1e-6
         largest = np.abs(weights).max(axis=1) + 1e-6
         self._shrink = (largest ** (1 - _SMOOTHING) / spread**_SMOOTHING).astype(np.float32)
-        self._levels, self._steps = quantize(weights / self._shrink[:, None])
+        self._levels, self._steps = quantize(np.divide(weights, self._shrink[:, None], order="C"))
         self._bias = self._mean @ weights
         if linear.bias is not None:
             self._bias += linear.bias.detach().numpy()
 
-    @cached_property
-    def _multiply(self) -> Callable[[np.ndarray], np.ndarray]:
-        graph = Graph()
-        levels, constants = graph.input(np.uint8), (self._levels, np.uint8(_MIDDLE))
-        sums = graph.node("MatMulInteger", [levels, *map(graph.constant, constants)])
-        session = graph.start_session([sums], keeps_memory=False)  # a transformer has a hundred
-        return lambda rows: session.run([sums], {levels: rows}, None)[0]
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in self.__dict__.items() if name != "_multiply"}
-
     def forward(self, states: torch.Tensor) -> torch.Tensor:
         rows = states.flatten(0, -2).contiguous().numpy()
         levels, row_steps = _to_levels(rows, self._mean, self._shrink)
-        result = _from_sums(self._multiply(levels), row_steps, self._steps, self._bias)
+        sums = _multiplier()(levels, self._levels)
+        result = _from_sums(sums, row_steps, self._steps, self._bias)
         return torch.from_numpy(result).view(*states.shape[:-1], -1)
+
+
+@cache
+def _multiplier() -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """One for all layers. As constants of a graph, their weights would be held twice."""
+    graph = Graph()
+    left, right = graph.input(np.uint8), graph.input(np.int8)
+    sums = graph.node("MatMulInteger", [left, right, graph.constant(np.uint8(_MIDDLE))])
+    session = graph.start_session([sums], keeps_memory=False)
+    return lambda rows, weights: session.run([sums], {left: rows, right: weights}, None)[0]
 
 
 @compiled(fastmath=True)
