@@ -34,8 +34,10 @@ _BUILT_IN: dict[Callable, Callable[[str], Any]] = {
     stock.is_upper: str.isupper,
 }
 _NEVER_LETTERS: tuple = (stock.like_url, stock.like_email, stock.is_punct, stock.is_currency)
-_NEVER_LETTERS += (stock.is_bracket, stock.is_quote, stock.is_left_punct, stock.is_right_punct)
+_LISTS_OF_MARKS = (stock.is_bracket, stock.is_quote, stock.is_left_punct, stock.is_right_punct)
+_MARKS = [*"()[]{}<>\"'`«»‘’‚‛“”„‟‹›❮❯", "''", "``"]  # all that those list
 _QUICKER = _BUILT_IN | {getter: partial(_unless_letters, getter) for getter in _NEVER_LETTERS}
+_QUICKER |= {getter: frozenset(filter(getter, _MARKS)).__contains__ for getter in _LISTS_OF_MARKS}
 _QUICKER[stock.word_shape] = _shape
 
 

@@ -24,6 +24,7 @@ WRAP = (
     rf"|(?<=[{UNSPACED}]){_ONE_BREAK}(?=[^\s\x1c-\x1f])"
     rf"|(?<=[^\s\x1c-\x1f]){_ONE_BREAK}(?=[{UNSPACED}])"
 )
+PLAIN_CHARACTERS = "!-&(-~À-ʯΎ-ΡΣ-ҁ"  # of Latin, Greek and Cyrillic; folding never changes them
 PLAIN_FORMS = {
     **dict.fromkeys("’‘‚‛ʼ′´＇", "'"),
     **dict.fromkeys("“”„‟«»‹›″＂", '"'),
@@ -35,7 +36,7 @@ PLAIN_FORMS = {
 _INVISIBLE = regex.compile(INVISIBLE)
 _WRAP = regex.compile(WRAP)
 _BROKEN = regex.compile(rf"(?<={_LETTER}){_HYPHEN}{_BREAK_IN_WORD}")
-_FIND_UNUSUAL = re.compile("[^!-&(-~À-ʯΎ-ΡΣ-ҁ]").search  # beyond plain Latin, Greek and Cyrillic
+_FIND_UNUSUAL = re.compile(f"[^{PLAIN_CHARACTERS}]").search
 _FIND_MARK = re.compile(f"[ '{''.join(PLAIN_FORMS)}]").search
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import regex
 
 from spacy_ensemble.text.characters import EMOJI_PATTERN
-from spacy_ensemble.text.folding import INVISIBLE, PLAIN_FORMS, WRAP, fold
+from spacy_ensemble.text.folding import INVISIBLE, PLAIN_CHARACTERS, PLAIN_FORMS, WRAP, fold
 from spacy_ensemble.text.layout import PARAGRAPH, gap_of
 
 PARAGRAPH_MARK = "\u2029"
@@ -21,6 +21,7 @@ _EXTENDS += INVISIBLE.strip("[]")
 _LONG_FORMS = "".join(mark for mark, plain in PLAIN_FORMS.items() if len(plain) > 1)
 _ODD_CHARACTER = rf"[{_EXTENDS}\p{{Regional_Indicator}}\p{{NFC_QC=N}}{_LONG_FORMS}]"
 _HAS_ODD_CHARACTER = regex.compile(_ODD_CHARACTER).search
+_PLAIN_RUN = re.compile(f"[ '{PLAIN_CHARACTERS}]+")
 _FIND_WHITESPACE = re.compile(r"\s(?:\s+|(?<! ))").finditer  # the same runs, found much faster
 _FIND_ALL = regex.compile(f"{_ODD_WHITESPACE}|{_ODD_CHARACTER}").finditer
 _EXTENDING = regex.compile(f"[{_EXTENDS}]")
@@ -73,7 +74,7 @@ def _with_plain_marks(text: str) -> str:
 
 def _changes(text: str) -> Iterator[tuple[int, int, str]]:
     """Runs of whitespace and grapheme clusters, each with what is read in its place."""
-    is_simple = text.isascii() or not _HAS_ODD_CHARACTER("".join(set(text)))
+    is_simple = text.isascii() or not _HAS_ODD_CHARACTER("".join(set(_PLAIN_RUN.sub("", text))))
     if is_simple and text.isprintable() and "  " not in text:
         return
     end = 0

@@ -6,7 +6,7 @@ from spacy.tokens import Doc
 
 from spacy_ensemble.pipeline.lexemes import use_quicker_getters
 
-WORDS = "The ten US ǅx ʼ ª 3rd 1,000 ½ ² ( « '' ... € $5 a@b.org x.com www.a été 我们 🙂".split()
+WORDS = "The ten US ǅx ʼ ª 3rd 1,000 ½ ² ( « '' `` ... € $5 a@b.org x.com www.a été 我们 🙂".split()
 
 
 @pytest.mark.parametrize("language", ["en", "tr", "xx"])
