@@ -1,5 +1,6 @@
 """Runs tasks in this process, on the local cores or on a Ray cluster, through one function."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -123,6 +124,7 @@ def _start_worker(shared: Any, gpu_id: int, started: Any, stop: Any) -> None:
 
         use_gpu(gpu_id)
     _shared["local"] = shared
+    gc.freeze()  # a full collection would write to every inherited object, and so copy its page
     with started.get_lock():
         _slot, started.value = started.value, started.value + 1
     threading.Thread(target=_exit_with_parent, args=(stop, os.getppid()), daemon=True).start()
