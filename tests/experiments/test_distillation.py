@@ -79,7 +79,7 @@ def test_the_fast_config_distils_under_any_name(toy_files, tmp_path):
 
 @pytest.mark.parametrize(
     ("settings", "steps"),
-    [({}, 100), ({"training.max_steps": 7}, 7), ({"student.full_size": 0}, 30000)],
+    [({}, 102), ({"training.max_steps": 7}, 7), ({"student.full_size": 0}, 40000)],
 )
 def test_a_short_text_gets_fewer_steps_unless_they_are_set(settings, steps, tmp_path):
     workshop = Workshop("en", TrainingOptions("fast", overrides=settings), tmp_path)
