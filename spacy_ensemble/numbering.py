@@ -13,7 +13,7 @@ Value = TypeVar("Value", bound=Hashable)
 def numbered(values: Sequence[Value], dtype: type = np.int64) -> tuple[list[Value], np.ndarray]:
     """The distinct values in the order in which they appear, and the place of each among them."""
     place: dict[Value, int] = defaultdict(count().__next__)
-    places = np.fromiter(map(place.__getitem__, values), dtype, len(values))
+    places: np.ndarray = np.fromiter(map(place.__getitem__, values), dtype, len(values))
     return list(place), places
 
 
