@@ -32,8 +32,9 @@ _SCRIPTS = {
 
 _ENCODE = codecs.getencoder("utf-32-le")  # `str.encode` would look it up each time
 CHAR, KIND, FAMILY = range(3)
-# Filled as characters turn up; pages that stay empty take no memory.
-_TABLE = np.zeros((sys.maxunicode + 1, 3), np.uint32)
+# Filled as characters turn up; pages that stay empty take no memory. With the spare column,
+# rows have a size that numpy copies much faster.
+_TABLE = np.zeros((sys.maxunicode + 1, 4), np.uint32)
 
 
 def code_points(text: str) -> np.ndarray:
@@ -44,10 +45,10 @@ def describe_characters(text: str) -> np.ndarray:
     """A row of CHAR, KIND and FAMILY for each character. All digits read as 0."""
     codes = code_points(text)
     rows = _TABLE.take(codes, axis=0)
-    if text.isascii() or rows[:, FAMILY].all():
+    if text.isascii() or np.count_nonzero(rows[:, FAMILY]) == len(rows):
         return rows
     for code in set(codes[rows[:, FAMILY] == 0].tolist()):
-        _TABLE[code] = _describe(chr(code))
+        _TABLE[code, :-1] = _describe(chr(code))
     return _TABLE.take(codes, axis=0)
 
 
@@ -77,4 +78,4 @@ def _family(char: str, kind: int) -> int:
     return NUMBER if kind == DIGIT else script
 
 
-_TABLE[:128] = [_describe(chr(code)) for code in range(128)]
+_TABLE[:128, :-1] = [_describe(chr(code)) for code in range(128)]

@@ -112,9 +112,9 @@ class Contractions:
 
     def may_occur_in(self, text: str) -> bool:
         """A quick test, for languages that have few contractions or none."""
-        if self.endings or self.unwritten or len(self.spellings) > _FEW_SPELLINGS:
+        if self.unwritten or len(self._signs) > _FEW_SPELLINGS:
             return True
-        return any(map(text.lower().__contains__, self.spellings))
+        return bool(self._signs) and any(map(text.lower().__contains__, self._signs))
 
     def expand(
         self, texts: Sequence[str], continues: Sequence[bool], known: WordList
@@ -132,6 +132,10 @@ class Contractions:
     @cached_property
     def _endings(self) -> tuple[str, ...]:
         return tuple(self.endings)
+
+    @cached_property
+    def _signs(self) -> list[str]:
+        return [*self.endings, *(s for s in self.spellings if not s.endswith(self._endings))]
 
     @cached_property
     def _always(self) -> frozenset[str]:

@@ -37,7 +37,7 @@ _INVISIBLE = regex.compile(INVISIBLE)
 _WRAP = regex.compile(WRAP)
 _BROKEN = regex.compile(rf"(?<={_LETTER}){_HYPHEN}{_BREAK_IN_WORD}")
 _FIND_UNUSUAL = re.compile(f"[^{PLAIN_CHARACTERS}]").search
-_FIND_MARK = re.compile(f"[ '{''.join(PLAIN_FORMS)}]").search
+_FIND_MARK = re.compile(f"['{''.join(PLAIN_FORMS)}]").search
 
 
 def written_form(token: str) -> str:
@@ -56,8 +56,8 @@ def fold(token: str, kept: str = "") -> str:
     """
     if not _FIND_UNUSUAL(token):
         return token
-    if token.isprintable() and not _FIND_MARK(token) and unicodedata.is_normalized("NFC", token):
-        return token
+    if token.isprintable() and " " not in token and unicodedata.is_normalized("NFC", token):
+        return token.translate(_plain_forms(kept)) if _FIND_MARK(token) else token
     visible = _INVISIBLE.sub("", _BROKEN.sub("", token))
     return written_form(visible).translate(_plain_forms(kept)) or token
 

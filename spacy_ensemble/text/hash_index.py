@@ -6,6 +6,7 @@ from spacy_ensemble.compiling import deferred, in_place
 
 UNKNOWN = 0
 NO_SLOTS = 2  # as many as an empty index has
+_SCATTER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class HashIndex:
@@ -21,6 +22,29 @@ class HashIndex:
         rows = np.empty(len(hashes), np.int64)
         _look_up(self.slots, hashes, rows)
         return rows
+
+
+def numbered_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each distinct 64-bit key first stands, and the place of each key among those."""
+    slots = np.zeros(2 << len(keys).bit_length(), np.int32)
+    firsts, places = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
+    return firsts[: _number(keys, slots, firsts, places)], places
+
+
+@deferred
+def _number(keys: np.ndarray, slots: np.ndarray, firsts: np.ndarray, places: np.ndarray) -> int:
+    """A slot holds one more than its key's place."""
+    count, mask = 0, len(slots) - 1
+    for index in range(len(keys)):
+        slot = np.int64(np.uint64(keys[index]) * _SCATTER >> np.uint64(32)) & mask
+        while slots[slot] and keys[firsts[slots[slot] - 1]] != keys[index]:
+            slot = (slot + 1) & mask
+        if not slots[slot]:
+            firsts[count] = index
+            count += 1
+            slots[slot] = count
+        places[index] = slots[slot] - 1
+    return count
 
 
 @in_place

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from itertools import compress, filterfalse, pairwise
+from itertools import filterfalse, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,12 +53,13 @@ _IS_VERBATIM = re.compile(
 _IS_FILE_NAME = re.compile(r"\w\w+(?:\.[a-z]\w+)+").fullmatch
 
 
-def marked_words(forms: Sequence[str], is_start: Sequence[bool]) -> list[bool]:
-    """`Tag.is_marked` for each word."""
-    is_marked = list(map(str.istitle, forms))
-    for word in compress(range(len(forms)), is_marked):
-        before = forms[word - 1]
-        is_marked[word] = not is_start[word] and (before[-1].isalnum() or before == ",")
+def marked_words(forms: Sequence[str], form_ids: np.ndarray, is_start: np.ndarray) -> np.ndarray:
+    """`Tag.is_marked` for each word. `form_ids` are the words' places among `forms`."""
+    is_marked = np.fromiter(map(str.istitle, forms), bool, len(forms))[form_ids] > is_start
+    titles = is_marked.nonzero()[0]
+    if len(titles):
+        before = map(forms.__getitem__, form_ids[titles - 1].tolist())
+        is_marked[titles] = [form[-1].isalnum() or form == "," for form in before]
     return is_marked
 
 

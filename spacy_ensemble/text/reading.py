@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import regex
@@ -22,6 +22,7 @@ _LONG_FORMS = "".join(mark for mark, plain in PLAIN_FORMS.items() if len(plain) 
 _ODD_CHARACTER = rf"[{_EXTENDS}\p{{Regional_Indicator}}\p{{NFC_QC=N}}{_LONG_FORMS}]"
 _HAS_ODD_CHARACTER = regex.compile(_ODD_CHARACTER).search
 _PLAIN_RUN = re.compile(f"[ '{PLAIN_CHARACTERS}]+")
+_IS_PLAIN = _PLAIN_RUN.fullmatch
 _FIND_WHITESPACE = re.compile(r"\s(?:\s+|(?<! ))").finditer  # the same runs, found much faster
 _FIND_ALL = regex.compile(f"{_ODD_WHITESPACE}|{_ODD_CHARACTER}").finditer
 _EXTENDING = regex.compile(f"[{_EXTENDS}]")
@@ -30,8 +31,7 @@ _WRAP = regex.compile(WRAP)
 _TYPOGRAPHIC = re.compile(f"[{''.join(PLAIN_FORMS)}]")
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(NamedTuple):
     """Characters that stand for the same stretch of the original are never cut apart."""
 
     text: str
@@ -41,6 +41,8 @@ class Reading:
 
     @classmethod
     def of(cls, original: str) -> "Reading":
+        if "  " not in original and _IS_PLAIN(original):
+            return cls(original)
         changes = list(_changes(original))
         if not changes:
             return cls(_with_plain_marks(original))

@@ -22,15 +22,14 @@ class Recent(Generic[Value]):
     def recall(
         self, keys: Sequence[Hashable], find: Callable[[list[int]], Iterable[Value]]
     ) -> list[Value]:
-        """Each key's value. `find` gets one place of each new key, and must not give None."""
+        """Each key's value. `find` gets the places of the new keys, and must not give None."""
         values: list[Any] = list(map(self._values.get, keys))
         if places := [place for place, value in enumerate(values) if value is None]:
-            new = {keys[place]: place for place in places}
-            found = dict(zip(new, find(list(new.values())), strict=True))
-            for place in places:
-                values[place] = found[keys[place]]
-            self._values.update(found)
-            self._characters += sum(map(length_hint, [*found, *found.values()]))
+            new, found = list(map(keys.__getitem__, places)), list(find(places))
+            for place, value in zip(places, found, strict=True):
+                values[place] = value
+            self._values.update(zip(new, found, strict=True))
+            self._characters += sum(map(length_hint, new + found))
             if len(self._values) > _MOST_ENTRIES or self._characters > _MOST_CHARACTERS:
                 self._values, self._characters = {}, 0
         return values

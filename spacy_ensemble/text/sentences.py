@@ -9,6 +9,7 @@ from typing import Any, cast
 import numpy as np
 
 from spacy_ensemble.compiling import deferred
+from spacy_ensemble.numbering import numbered
 from spacy_ensemble.text.folding import fold
 from spacy_ensemble.text.layout import INSIDE, START, UNDECIDED, line_ends, marks_of_layout
 from spacy_ensemble.text.quoted_lines import quote_marks, without_marks
@@ -82,7 +83,7 @@ class SentenceModel:
         def train(classifier: Classifier, caseless: bool) -> Classifier:
             parts = zip(pairwise(bounds), held_out, strict=True)
             words = [
-                replace(self, known=others)._recall(text.forms[a:b], caseless)
+                replace(self, known=others)._recall(*numbered(text.forms[a:b]), caseless)
                 for (a, b), others in parts
             ]
             items, positions, _ = in_context(np.vstack(words), text.gaps, len(ends))
@@ -96,20 +97,22 @@ class SentenceModel:
             self, cased=train(self.cased, False), caseless=train(self.caseless, True), known=known
         )
 
-    def find_starts(self, forms: Sequence[str], gaps: np.ndarray, given: np.ndarray) -> np.ndarray:
-        """Whether each word starts a sentence.
+    def find_starts(
+        self, types: Sequence[str], type_ids: np.ndarray, gaps: np.ndarray, given: np.ndarray
+    ) -> np.ndarray:
+        """Whether each word starts a sentence. `type_ids` are their places among distinct forms.
 
         `gaps` has the whitespace after each word, and a paragraph break at the end of each text.
         `given` has START, INSIDE or UNDECIDED.
         """
-        ends = line_ends(gaps)
+        forms, ends = list(map(types.__getitem__, type_ids.tolist())), line_ends(gaps)
         if runs := quote_marks(forms, gaps, ends):
             return self._find_among_marks(forms, gaps, given, runs)
         marks, read = marks_of_layout(forms, gaps, ends), without_wraps(forms, gaps, ends)
-        scores, chosen = self._scores(forms, read, len(ends), caseless=False)
+        scores, chosen = self._scores(types, type_ids, read, len(ends), caseless=False)
         if len(chosen):
-            in_one_case = list(map(forms.__getitem__, chosen.tolist()))
-            scores[chosen], _ = self._scores(in_one_case, read[chosen], len(ends), caseless=True)
+            in_one_case = numbered(list(map(forms.__getitem__, chosen.tolist())))
+            scores[chosen], _ = self._scores(*in_one_case, read[chosen], len(ends), caseless=True)
         starts = np.empty(len(forms), bool)
         _decide(scores, given, marks, starts)
         if found := starts.nonzero()[0].tolist()[1:]:
@@ -154,7 +157,8 @@ class SentenceModel:
         """Quoted lines are read without their `>`, and a sentence takes those before it."""
         kept, their_gaps = without_marks(gaps, runs)
         starts = np.zeros(len(forms), bool)
-        starts[kept] = self.find_starts([forms[word] for word in kept], their_gaps, given[kept])
+        types, type_ids = numbered([forms[word] for word in kept])
+        starts[kept] = self.find_starts(types, type_ids, their_gaps, given[kept])
         for first, word in runs:
             starts[first], starts[word] = starts[word], False
         starts = np.where(given == UNDECIDED, starts, given == START)
@@ -162,10 +166,10 @@ class SentenceModel:
         return starts
 
     def _scores(
-        self, forms: Sequence[str], gaps: np.ndarray, lines: int, caseless: bool
+        self, types: Sequence[str], ids: np.ndarray, gaps: np.ndarray, lines: int, caseless: bool
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each word's, and the words of paragraphs in one case."""
-        items, positions, in_one_case = in_context(self._recall(forms, caseless), gaps, lines)
+        items, positions, in_one_case = in_context(self._recall(types, ids, caseless), gaps, lines)
         scores = (self.caseless if caseless else self.cased).scores(items, positions)
         _add_priors(scores, items, positions, self._priors)
         return scores.ravel(), in_one_case
@@ -179,13 +183,13 @@ class SentenceModel:
     def _recent(self) -> tuple[Recent[bytes], Recent[bytes]]:
         return Recent(), Recent()
 
-    def _recall(self, forms: Sequence[str], caseless: bool) -> np.ndarray:
+    def _recall(self, types: Sequence[str], ids: np.ndarray, caseless: bool) -> np.ndarray:
         """For each word, WORD_ATTRIBUTES and then the role."""
         rows = self._recent[caseless].recall(
-            forms,
-            lambda places: _describe([forms[place] for place in places], self.known, caseless),
+            types,
+            lambda places: _describe([types[place] for place in places], self.known, caseless),
         )
-        return np.ndarray((len(forms), _WIDTH), np.uint32, b"".join(rows))
+        return np.ndarray((len(types), _WIDTH), np.uint32, b"".join(rows)).take(ids, axis=0)
 
 
 def _describe(forms: Sequence[str], known: WordList, caseless: bool) -> list[bytes]:

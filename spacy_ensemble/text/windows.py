@@ -15,7 +15,7 @@ _ROWS = 2**18
 _STEP = 1 / 32  # weights are multiples of this, so that a byte holds one
 _MOST_EPOCHS = 40
 _RUNS = 3  # are averaged, since the order of examples decides many close cases
-_BLOCK = 256  # positions that are scored together
+_BLOCK = 64  # positions that are scored together
 
 
 def hash_string(text: str) -> int:
@@ -64,8 +64,13 @@ class Classifier:
         return cls(" ".join(templates.split()), attributes, np.zeros((1, classes), np.int8))
 
     @cached_property
-    def table(self) -> np.ndarray:
-        return compile_templates(self.templates, self._read_part)
+    def _plan(self) -> tuple[np.ndarray, np.ndarray]:
+        """The distinct parts as attribute and offset, and each template's, with -1 after them."""
+        table = compile_templates(self.templates, self._read_part)
+        is_part = table[..., 0] >= 0
+        templates = np.full(is_part.shape, -1)
+        parts, templates[is_part] = np.unique(table[is_part], axis=0, return_inverse=True)
+        return parts, templates
 
     def _read_part(self, part: str) -> tuple[int, int]:
         """`word-1` is the previous item's `word`, and `word` or `word+0` this one's."""
@@ -74,15 +79,20 @@ class Classifier:
 
     def reach(self, attributes: Sequence[str]) -> int:
         """How many items away the templates read any of these."""
-        is_read = np.isin(self.table[..., 0], list(map(self.attributes.index, attributes)))
-        return int(abs(self.table[is_read, 1]).max(initial=0))
+        read, offsets = self._plan[0].T
+        is_read = np.isin(read, list(map(self.attributes.index, attributes)))
+        return int(abs(offsets[is_read]).max(initial=0))
 
     def scores(self, items: np.ndarray, positions: np.ndarray) -> np.ndarray:
         """`[positions, classes]`."""
         scores = np.empty((len(positions), self.weights.shape[1]), np.float32)
-        rows = np.empty(_BLOCK, np.uint64)
-        _score(self.weights, self.step, self.table, items, positions, rows, scores)
+        _score(self.weights, self.step, *self._plan, items, positions, self._room(), scores)
         return scores
+
+    def _room(self) -> np.ndarray:
+        """For `_find_rows`."""
+        parts, templates = self._plan
+        return np.empty((len(templates) + len(parts), _BLOCK), np.uint64)
 
     def trained(
         self,
@@ -104,11 +114,11 @@ class Classifier:
         is_binary = classes == 1 and groups is None
         weights = np.zeros((max(_ROWS, len(self.weights)), classes), np.float32)
         weights += self.weights * np.float32(self.step)
-        rows = np.empty((len(positions), len(self.table)), np.int32)
-        found = np.empty(len(positions), np.uint64)
-        for template in range(len(self.table)):
-            _find_rows(self.table, template, items, positions, len(weights), found)
-            rows[:, template] = found
+        rows, room = np.empty((len(positions), len(self._plan[1])), np.int32), self._room()
+        for first in range(0, len(positions), _BLOCK):
+            block = positions[first : first + _BLOCK]
+            _find_rows(*self._plan, items, block, len(weights), room)
+            rows[first : first + _BLOCK] = room[: rows.shape[1], : len(block)].T
         bounds = np.arange(len(positions) + 1) if groups is None else groups
         priors = np.zeros((len(positions), classes)) if priors is None else priors
         epochs = max(schedule.epochs, min(_MOST_EPOCHS, schedule.least_updates // len(bounds)))
@@ -155,45 +165,53 @@ def mix(key: np.uint64, value: int) -> np.uint64:
 def _score(
     weights: np.ndarray,
     step: float,
+    parts: np.ndarray,
     templates: np.ndarray,
     items: np.ndarray,
     positions: np.ndarray,
-    rows: np.ndarray,
+    room: np.ndarray,
     scores: np.ndarray,
 ) -> None:
-    """With positions in the inner loops, branches are predictable and cache misses overlap."""
     for first in range(0, len(positions), _BLOCK):
-        block, totals = positions[first : first + _BLOCK], scores[first : first + _BLOCK]
-        for template in range(len(templates)):
-            _find_rows(templates, template, items, block, len(weights), rows)
+        block = positions[first : first + _BLOCK]
+        _find_rows(parts, templates, items, block, len(weights), room)
+        for index in range(len(block)):
             for kind in range(weights.shape[1]):
-                for index in range(len(block)):
-                    total = totals[index, kind] if template else np.float32(0)
-                    weight = np.float32(weights[rows[index], kind]) * np.float32(step)
-                    totals[index, kind] = total + weight
+                total = 0 * weights[0, 0]  # bytes add up faster as integers
+                for template in range(len(templates)):
+                    total += weights[room[template, index], kind]
+                scores[first + index, kind] = total * step
 
 
 @in_place
 def _find_rows(
+    parts: np.ndarray,
     templates: np.ndarray,
-    template: int,
     items: np.ndarray,
     positions: np.ndarray,
     size: int,
-    rows: np.ndarray,
+    room: np.ndarray,
 ) -> None:
-    start, count = mix(np.uint64(0), np.uint32(template)), np.uint64(len(items))
-    for index in range(len(positions)):
-        rows[index] = start
-    for part in range(templates.shape[1]):
-        attribute, offset = templates[template, part, 0], templates[template, part, 1]
-        if attribute < 0:
-            break
+    """`room[template, position]` gets the rows of weights, and each part's values stand below.
+
+    With positions in the inner loops, these take several at once.
+    """
+    for part in range(len(parts)):
+        values, attribute = room[len(templates) + part], np.uint64(parts[part, 0])
         for index in range(len(positions)):
-            item = np.uint64(positions[index] + offset)  # before the first, it is huge
-            rows[index] = mix(rows[index], items[item, attribute] if item < count else np.uint32(0))
-    for index in range(len(positions)):
-        rows[index] &= np.uint64(size - 1)
+            item = np.uint64(positions[index] + parts[part, 1])  # before the first, it is huge
+            values[index] = items[item, attribute] if item < np.uint64(len(items)) else np.uint32(0)
+    for template in range(len(templates)):
+        rows, start = room[template], mix(np.uint64(0), np.uint32(template))
+        for index in range(len(positions)):
+            rows[index] = start
+        for place in range(templates.shape[1]):
+            if templates[template, place] >= 0:
+                values = room[len(templates) + templates[template, place]]
+                for index in range(len(positions)):
+                    rows[index] = mix(rows[index], values[index])
+        for index in range(len(positions)):
+            rows[index] &= np.uint64(size - 1)
 
 
 @compiled

@@ -6,15 +6,18 @@ from functools import lru_cache
 from itertools import compress
 from typing import Any
 
+import numpy as np
 from spacy.language import Language
 from spacy.scorer import Scorer
 from spacy.training import Example
 
 from spacy_ensemble.files import PathLike, pack, unpack
+from spacy_ensemble.numbering import numbered
 from spacy_ensemble.pipeline.components.base import Batched, Stored
-from spacy_ensemble.pipeline.docs.attributes import TAG_COLUMNS, read_rows, write_column
+from spacy_ensemble.pipeline.docs.attributes import TAG_COLUMNS, TagTable, read_rows
 from spacy_ensemble.pipeline.docs.conll import sentences_of
 from spacy_ensemble.pipeline.docs.words import Words
+from spacy_ensemble.text.hash_index import numbered_keys
 from spacy_ensemble.text.lemma_endings import EndingTables
 from spacy_ensemble.text.lemmas import LemmaModel, Tag, marked_words
 from spacy_ensemble.text.recent import Recent
@@ -40,8 +43,8 @@ class TreebankLemmatizer(Batched, Stored):
         forms, lemmas, *tags = (
             column_of(sentences, column) for column in (Column.FORM, Column.LEMMA, *TAG_COLUMNS)
         )
-        is_start = [number == "1" for number in column_of(sentences, Column.ID)]
-        is_marked = marked_words(forms, is_start)
+        is_start = np.array(column_of(sentences, Column.ID), str) == "1"
+        is_marked = marked_words(*numbered(forms), is_start).tolist()
         triples = list(zip(forms, map(Tag, *tags, is_marked), lemmas, strict=True))
         # The first piece of a wrongly split word has the lemma of the whole.
         following = [*column_of(sentences, Column.DEPREL)[1:], BLANK][: len(lemmas)]
@@ -56,15 +59,21 @@ class TreebankLemmatizer(Batched, Stored):
     def annotate(self, words: Words) -> None:
         if not len(words):
             return
-        forms, rows = words.forms, read_rows(words, TAG_COLUMNS, self._recent_rows)
-        is_marked = marked_words(words.folded, (words.starts == START).tolist())
+        types, type_ids = words.types
+        rows, row_ids = read_rows(words, TAG_COLUMNS, self._recent_rows)
+        is_marked = marked_words(types.folded, type_ids, words.starts == START)
+        firsts, classes = numbered_keys((type_ids * len(rows) + row_ids) * 2 + is_marked)
+        forms = list(map(types.forms.__getitem__, type_ids[firsts].tolist()))
+        tags = list(
+            map(_tag, map(rows.__getitem__, row_ids[firsts].tolist()), is_marked[firsts].tolist())
+        )
 
         def lemmatize(places: list[int]) -> list[str]:
-            return self.lemmas.lemmatize([(forms[p], _tag(rows[p], is_marked[p])) for p in places])
+            return self.lemmas.lemmatize([(forms[place], tags[place]) for place in places])
 
-        # Hashes, since a tuple for each word would set off the garbage collector.
-        keys = list(map(hash, zip(forms, rows, is_marked, strict=True)))
-        write_column(words, Column.LEMMA, self._recent.recall(keys, lemmatize))
+        # Hashes, since tuples that are kept would set off the garbage collector.
+        lemmas = self._recent.recall(list(map(hash, zip(forms, tags, strict=True))), lemmatize)
+        TagTable(words.docs[0].vocab, [Column.LEMMA], lemmas).write(words, classes)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return Scorer.score_token_attr(examples, "lemma")

@@ -16,6 +16,7 @@ from spacy.vocab import Vocab
 from spacy_ensemble.numbering import numbered
 from spacy_ensemble.pipeline.docs.keys import SHOWN
 from spacy_ensemble.pipeline.docs.words import Words
+from spacy_ensemble.text.hash_index import numbered_keys
 from spacy_ensemble.text.recent import Recent
 from spacy_ensemble.treebank import Column, Sentence
 from spacy_ensemble.treebank.sentence import BLANK, column_of
@@ -87,25 +88,36 @@ def write_column(words: Words, column: Column, cells: Sequence[str]) -> None:
 
 def read_rows(
     words: Words, columns: Sequence[Column], recent: Recent[tuple[str, ...]]
-) -> list[tuple[str, ...]]:
-    """Each word's cells, `_` where the Doc has no value. `recent` is for these columns alone."""
+) -> tuple[list[tuple[str, ...]], np.ndarray]:
+    """Rows of cells, with `_` where the Doc has no value, and which one each word has.
+
+    `recent` is for these columns alone.
+    """
     table = words.read_tokens([_ATTRIBUTES[column] for column in columns])
     table = table if words.is_plain else table[words.tokens]
+    keys = table.dot(_MULTIPLIERS[: len(columns)]).view(np.int64)
+    firsts, row_ids = numbered_keys(keys)
 
     def spell_out(places: list[int]) -> Iterator[tuple[str, ...]]:
-        texts = map(words.strings, table.take(places, axis=0).T.tolist())
+        texts = map(words.strings, table.take(firsts[places], axis=0).T.tolist())
         return zip(*map(_cells, columns, texts), strict=True)
 
-    rows = recent.recall(table.dot(_MULTIPLIERS[: len(columns)]).tolist(), spell_out)
+    rows = recent.recall(keys[firsts].tolist(), spell_out)
+    number_of = dict(zip(rows, range(len(rows)), strict=True)) if words.details else {}
     for details, first, count in words.details.values():
-        shown = list(zip(columns, rows[first], strict=True))
+        shown = list(zip(columns, rows[row_ids[first]], strict=True))
         for word in range(count):
-            rows[first + word] = tuple([_cell_of_word(details, c, word, cell) for c, cell in shown])
-    return rows
+            row = tuple([_cell_of_word(details, c, word, cell) for c, cell in shown])
+            if row not in number_of:
+                number_of[row] = len(rows)
+                rows.append(row)
+            row_ids[first + word] = number_of[row]
+    return rows, row_ids
 
 
 def read_column(words: Words, column: Column) -> list[str]:
-    return [cell for (cell,) in read_rows(words, [column], Recent())]
+    rows, row_ids = read_rows(words, [column], Recent())
+    return [rows[row][0] for row in row_ids.tolist()]
 
 
 def cells_of_word(token: Token, details: dict, word: int) -> dict[Column, str]:

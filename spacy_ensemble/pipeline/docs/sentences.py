@@ -47,7 +47,9 @@ class Splitter:
         """Returns whether there was anything to settle."""
         was_open = words.has_open_boundaries
         if was_open:
-            words.decide_sentences(self._model.find_starts(words.forms, words.gaps, words.starts))
+            types, type_ids = words.types
+            found = self._model.find_starts(types.forms, type_ids, words.gaps, words.starts)
+            words.decide_sentences(found)
         words.require_within_limit()
         return was_open
 

@@ -13,11 +13,11 @@ from spacy.vocab import Vocab
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.models.word_features import WordTypes
-from spacy_ensemble.numbering import numbered
 from spacy_ensemble.pipeline.docs import word_layout as layouts
 from spacy_ensemble.pipeline.docs.entries import Details, by_token, details_at, find_entries
 from spacy_ensemble.pipeline.docs.keys import CONTINUES_TOKEN, FUSED_WORDS, SHOWN, UD_FORMS
 from spacy_ensemble.pipeline.docs.values import fetch_values, store_values
+from spacy_ensemble.text.hash_index import numbered_keys
 from spacy_ensemble.text.layout import PARAGRAPH, START, gap_of
 from spacy_ensemble.treebank import MAX_SENTENCE_WORDS
 
@@ -77,14 +77,13 @@ class Words:
     @_of_tokens
     def types(self) -> tuple[WordTypes, np.ndarray]:
         """The distinct forms, and which one each word has."""
-        keys = self._layout.by_word[layouts.KEY].view(np.uint64).tolist()
-        spelled = {}
+        keys, spelled = self._layout.by_word[layouts.KEY].copy(), {}
         for token, forms in self._ud_forms.items():
             for word, form in enumerate(forms, self.details[token].first):
-                keys[word] = key = hash_string(form)
+                keys.view(np.uint64)[word] = key = hash_string(form)
                 spelled[key] = form
-        distinct, type_ids = numbered(keys)
-        return WordTypes(self.strings(distinct, spelled)), type_ids
+        firsts, type_ids = numbered_keys(keys)
+        return WordTypes(self.strings(keys[firsts].view(np.uint64).tolist(), spelled)), type_ids
 
     @property
     @_of_tokens
