@@ -11,6 +11,7 @@ import numpy as np
 
 from spacy_ensemble.compiling import deferred, in_place
 from spacy_ensemble.decoding.attardi import attardi
+from spacy_ensemble.decoding.candidates import largest
 from spacy_ensemble.decoding.chu_liu_edmonds import chu_liu_edmonds
 from spacy_ensemble.decoding.eisner import eisner
 from spacy_ensemble.decoding.rearrangement import rearrange
@@ -103,8 +104,9 @@ def _scan_padded(
     for sentence in range(first, len(lengths)):
         n = lengths[sentence]
         for word in range(n):
+            row = dense[word * (n + 1) :]
             for head in range(n + 1):
-                dense[word * (n + 1) + head] = scores[sentence, word, head]
+                row[head] = scores[sentence, word, head]
         if not _best_heads_suffice(dense, heads[start : start + n], marks, enough):
             return sentence, start
         start += n
@@ -150,14 +152,11 @@ def _best_heads_suffice(
     """Writes each word's best head, and overwrites the impossible arcs in `dense`."""
     n = len(heads)
     for word in range(n):
-        best = -np.inf
+        row = dense[word * (n + 1) :]
         for head in range(n + 1):
-            place = word * (n + 1) + head
-            if head == word + 1 or not dense[place] > _IMPOSSIBLE:
-                dense[place] = _IMPOSSIBLE
-            if head != word + 1 and dense[place] > best:
-                best, heads[word] = dense[place], head
-        marks[word + 1] = 0
+            row[head] = row[head] if row[head] > _IMPOSSIBLE else _IMPOSSIBLE
+        row[word + 1] = _IMPOSSIBLE
+        heads[word], marks[word + 1] = largest(row[: n + 1]), 0
     if enough == _NEVER or not _is_tree(heads, marks):
         return n == 0
     return enough == _ANY_TREE or not _arcs_cross(heads)

@@ -145,8 +145,10 @@ def softmax(scores: np.ndarray) -> int:
     best, total = scores[place], np.float32(0)
     for index in range(len(scores)):
         gap = scores[index] - best
-        scores[index] = math.exp(gap) if gap > _LOG_NEGLIGIBLE else 0
-        total += scores[index]
+        scores[index] = 0
+        if gap > _LOG_NEGLIGIBLE:
+            scores[index] = math.exp(gap)
+            total += scores[index]
     scale = np.float32(1) / total
     for index in range(len(scores)):
         scores[index] *= scale

@@ -67,14 +67,16 @@ class Network(nn.Module):
         else:  # a word's vector depends on its form alone
             vectors = self.embed(replace(inputs, type_ids=np.arange(len(inputs.types.forms))))
             rows = inputs.type_ids
-        parts, places = [], []
-        buckets = length_buckets(inputs.lengths, WORDS_PER_BUCKET, _MOST_PADDING)
-        for part, words in map(inputs.select, buckets):
-            of_part = vectors.index_select(0, tensor(rows[words], vectors))
-            parts.append(self.predict_bucket(of_part, part, with_tags))
-            places.append(words)
-        order = np.argsort(np.concatenate(places))
-
+        table: Any = vectors.numpy(force=True) if vectors.is_cpu else vectors  # numpy is quicker
+        # All are laid out first, since each run of the network empties the processor's cache.
+        groups = length_buckets(inputs.lengths, WORDS_PER_BUCKET, _MOST_PADDING)
+        buckets, places = zip(*map(inputs.select, groups), strict=True)
+        parts = [
+            self.predict_bucket(table[rows[words]], bucket, with_tags)
+            for bucket, words in zip(buckets, places, strict=True)
+        ]
+        order = np.empty(len(inputs), np.int64)
+        order[np.concatenate(places)] = np.arange(len(inputs))
         votes = [part.vote for part in parts if part.vote is not None]
 
         def in_order(arrays: list) -> np.ndarray | None:
@@ -101,6 +103,7 @@ class Network(nn.Module):
         raise NotImplementedError
 
     def predict_bucket(self, words: torch.Tensor, inputs: Inputs, with_tags: bool) -> Prediction:
+        """On the CPU, `words` may be a numpy array."""
         raise NotImplementedError
 
     def _learn_from(

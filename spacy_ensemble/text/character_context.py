@@ -54,7 +54,7 @@ class KnownWords:
         items = np.zeros((len(characters), len(ATTRIBUTES)), np.uint32)
         _hash_chunks(characters, items)
         _find_whole_words(items, self.index.slots, self.tags)
-        _match_words(items, 0, len(items), self.index.slots, self.tags)
+        _match_words(items, 0, len(items), 0, self.index.slots, self.tags)
         return items
 
 
@@ -120,7 +120,7 @@ def describe_doubtful(
         while start > end and items[start - 1, KIND]:
             start -= 1
         end = at + reach + 1 if at + reach < len(items) else len(items)
-        _match_words(items, start, end, slots, tags)
+        _match_words(items, start, end, at - reach, slots, tags)
     return count
 
 
@@ -201,14 +201,14 @@ def _find_whole_words(items: np.ndarray, slots: np.ndarray, tags: np.ndarray) ->
 
 @in_place
 def _match_words(
-    items: np.ndarray, first: int, last: int, slots: np.ndarray, tags: np.ndarray
+    items: np.ndarray, first: int, last: int, least_end: int, slots: np.ndarray, tags: np.ndarray
 ) -> None:
-    """Those that start in this range."""
+    """Those that start in this range, and do not end too early."""
     for start in range(first, last):
         key, end = np.uint64(0), start
         while end < len(items) and items[end, KIND] and end - start < _LONGEST_MATCH:
             key, end = mix(key, items[end, CHAR]), end + 1
-            tag = _tag_of(key, slots, tags)
+            tag = _tag_of(key, slots, tags) if end >= least_end else 0
             if not tag:
                 continue
             size = end - start if end - start < _LONGEST_TOLD else _LONGEST_TOLD

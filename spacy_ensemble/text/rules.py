@@ -48,8 +48,9 @@ _PATTERNS = {
     "initial": r"(?!I\. )(?:\p{Lu}\.){1,3}(?= \p{Lu}[\p{Ll}.])",
     "abbreviation": rf"\p{{L}}[{_WORD}.-]{{0,20}}\.(?!\w|\.|$|{PARAGRAPH_MARK})",
 }
+_MAY_START = rf"(?<!{_WORD})(?=\S)(?:\G|(?<! ))"  # not in the next chunk, which is seen in part
 _IN_CHUNK = regex.compile(
-    rf"(?<!{_WORD})(?:{'|'.join(f'(?P<{name}>{rule})' for name, rule in _PATTERNS.items())})",
+    rf"{_MAY_START}(?:{'|'.join(f'(?P<{name}>{rule})' for name, rule in _PATTERNS.items())})",
     regex.V1,
 )
 # A chunk from the first sign that a rule may apply. Most such chunks are a plain word or number

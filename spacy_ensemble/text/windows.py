@@ -15,7 +15,7 @@ _ROWS = 2**18
 _STEP = 1 / 32  # weights are multiples of this, so that a byte holds one
 _MOST_EPOCHS = 40
 _RUNS = 3  # are averaged, since the order of examples decides many close cases
-_BLOCK = 64  # positions that are scored together
+_BLOCK = 56  # positions that are scored together; a power of two would crowd the cache
 
 
 def hash_string(text: str) -> int:
@@ -86,13 +86,14 @@ class Classifier:
     def scores(self, items: np.ndarray, positions: np.ndarray) -> np.ndarray:
         """`[positions, classes]`."""
         scores = np.empty((len(positions), self.weights.shape[1]), np.float32)
-        _score(self.weights, self.step, *self._plan, items, positions, self._room(), scores)
+        room = self._room(len(positions))
+        _score(self.weights, self.step, *self._plan, items, positions, room, scores)
         return scores
 
-    def _room(self) -> np.ndarray:
+    def _room(self, positions: int) -> np.ndarray:
         """For `_find_rows`."""
         parts, templates = self._plan
-        return np.empty((len(templates) + len(parts), _BLOCK), np.uint64)
+        return np.empty((len(templates) + len(parts), min(positions, _BLOCK)), np.uint64)
 
     def trained(
         self,
@@ -114,7 +115,8 @@ class Classifier:
         is_binary = classes == 1 and groups is None
         weights = np.zeros((max(_ROWS, len(self.weights)), classes), np.float32)
         weights += self.weights * np.float32(self.step)
-        rows, room = np.empty((len(positions), len(self._plan[1])), np.int32), self._room()
+        rows = np.empty((len(positions), len(self._plan[1])), np.int32)
+        room = self._room(len(positions))
         for first in range(0, len(positions), _BLOCK):
             block = positions[first : first + _BLOCK]
             _find_rows(*self._plan, items, block, len(weights), room)

@@ -59,7 +59,7 @@ class AblatedNetwork(NeuralNetwork):
         return True
 
     def predict_bucket(self, words: torch.Tensor, inputs: Inputs, with_tags: bool) -> Prediction:
-        direction = Direction(inputs, self.head.settings.reverse)
+        words, direction = torch.as_tensor(words), Direction(inputs, self.head.settings.reverse)
         guide = direction.heads(inputs.guide)
         trees = []
         for sentence, (start, n) in enumerate(zip(inputs.starts, inputs.lengths, strict=True)):

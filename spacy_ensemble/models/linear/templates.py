@@ -41,7 +41,8 @@ def word_ids(inputs: Inputs) -> torch.Tensor:
 
 
 def with_root_and_no_word(ids: torch.Tensor) -> np.ndarray:
-    return np.concatenate([np.array([[-1], [-2]]).repeat(len(ATTRIBUTES), axis=1), ids.numpy()])
+    first = np.array([[-1], [-2]]).repeat(len(ATTRIBUTES), axis=1)
+    return np.concatenate([first, np.asarray(ids)])
 
 
 class AveragedWeights(torch.nn.Module):

@@ -95,6 +95,8 @@ class TreebankTokenizer(Stored):
             cases = {string: [text for text, _ in tokens] for string, tokens in self._cases.items()}
             self._special = SpecialCases(cases)
         tokens = self.model.split(text, self._special, at_spaces=at_spaces)
+        if not tokens.special:
+            return doc_of_tokens(self.vocab, text, tokens)
         inside = [
             place + 1
             for place, string in tokens.special
