@@ -7,6 +7,7 @@ import unicodedata
 import numpy as np
 import regex
 
+from spacy_ensemble.compiling import deferred
 from spacy_ensemble.text.folding import UNSPACED
 
 # Kinds. Punctuation and symbols have higher numbers.
@@ -32,9 +33,8 @@ _SCRIPTS = {
 
 _ENCODE = codecs.getencoder("utf-32-le")  # `str.encode` would look it up each time
 CHAR, KIND, FAMILY = range(3)
-# Filled as characters turn up; pages that stay empty take no memory. With the spare column,
-# rows have a size that numpy copies much faster.
-_TABLE = np.zeros((sys.maxunicode + 1, 4), np.uint32)
+# Filled as characters turn up; pages that stay empty take no memory.
+_TABLE = np.zeros((sys.maxunicode + 1, 3), np.uint32)
 
 
 def code_points(text: str) -> np.ndarray:
@@ -43,13 +43,22 @@ def code_points(text: str) -> np.ndarray:
 
 def describe_characters(text: str) -> np.ndarray:
     """A row of CHAR, KIND and FAMILY for each character. All digits read as 0."""
-    codes = code_points(text)
-    rows = _TABLE.take(codes, axis=0)
-    if text.isascii() or np.count_nonzero(rows[:, FAMILY]) == len(rows):
-        return rows
-    for code in set(codes[rows[:, FAMILY] == 0].tolist()):
-        _TABLE[code, :-1] = _describe(chr(code))
-    return _TABLE.take(codes, axis=0)
+    codes, rows = code_points(text), np.empty((len(text), 3), np.uint32)
+    while not _look_up(_TABLE, codes, rows):
+        for code in set(codes[rows[:, FAMILY] == 0].tolist()):
+            _TABLE[code] = _describe(chr(code))
+    return rows
+
+
+@deferred
+def _look_up(table: np.ndarray, codes: np.ndarray, rows: np.ndarray) -> bool:
+    """Says whether the table had them all."""
+    is_complete = True
+    for index in range(len(codes)):
+        for column in range(FAMILY + 1):
+            rows[index, column] = table[codes[index], column]
+        is_complete &= rows[index, FAMILY] != 0
+    return is_complete
 
 
 def in_one_case(characters: np.ndarray, kind: int) -> np.ndarray:
@@ -78,4 +87,4 @@ def _family(char: str, kind: int) -> int:
     return NUMBER if kind == DIGIT else script
 
 
-_TABLE[:128, :-1] = [_describe(chr(code)) for code in range(128)]
+_TABLE[:128] = [_describe(chr(code)) for code in range(128)]

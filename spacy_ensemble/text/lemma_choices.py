@@ -99,8 +99,9 @@ class Choices:
             for front in ("", *word.fronts):
                 stems += number, start + len(front)
         text = "".join(pieces)
-        codes, table = code_points(text).astype(np.int64), np.array(rows).reshape(len(words), -1)
-        edits = index.search(codes, table, np.array(stems).reshape(-1, 2))
+        codes = code_points(text).astype(np.int64)
+        table = np.fromiter(rows, np.int64, len(rows)).reshape(len(words), -1)
+        edits = index.search(codes, table, np.fromiter(stems, np.int64).reshape(-1, 2))
         edits = np.concatenate([edits, _table(to_listed, edits.shape[1])])
         edits = edits[edits[:, WORD].argsort(kind="stable")]
 
