@@ -25,7 +25,7 @@ METRICS = ("Words", "Sentences", "Lemmas", "LAS")
 
 # Run by each interpreter under comparison, which may hold another release.
 TIMER = """
-import sys, time, spacy, torch
+import gc, sys, time, spacy, torch
 from spacy.tokens import Doc
 torch.set_num_threads(1)
 texts = sys.stdin.readline().rstrip("\\n").split("\\t")
@@ -44,6 +44,7 @@ for _ in sys.stdin:
     nlp = spacy.load(sys.argv[1])  # so that no word is remembered from the last round
     list(nlp.pipe(inputs(nlp)[:2]))  # traces the graph for batches
     batch = inputs(nlp)
+    gc.collect()  # or the last round's pipeline is cleared away in some rounds and not in others
     start = time.process_time()
     for doc in nlp.pipe(batch):
         pass
