@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pytest
 import spacy
 
 import spacy_ensemble
@@ -43,6 +44,21 @@ def test_it_cuts_no_plural_for_a_slip_in_its_treebank():
     texts = ["Dogs bark, but cats sleep.", "Kids play.", "The teams name players."]
     assert [len(tokenizer(text)) for text in texts] == [7, 3, 5]
     assert [token.text for token in tokenizer("I cannot go")] == ["I", "can", "not", "go"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We met at 5 p.m. |Can you send the slides?",
+        "She moved to the U.S. |The band stayed here. |It joined the U.S. Open tour.",
+        "He saw Dr. Who and Tom vs. The world last night.",
+        "Read a paper (e.g. The times) on it.",
+        "The bound in Eq. (3) holds, as Fig. (2) shows.",
+    ],
+)
+def test_a_short_form_ends_a_sentence_only_before_a_word_that_opens_one(text):
+    doc = spacy_ensemble.load("en")(text.replace("|", ""))
+    assert [sentence.text for sentence in doc.sents] == text.split(" |")
 
 
 def test_it_is_small_and_credits_its_sources():

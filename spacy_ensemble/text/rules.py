@@ -11,7 +11,13 @@ import regex
 from spacy_ensemble.text.boundaries import INSIDE, TOKEN
 from spacy_ensemble.text.folding import UNSPACED
 from spacy_ensemble.text.reading import PARAGRAPH_MARK
-from spacy_ensemble.text.stops import CONSONANT, has_no_vowel, is_short_form, may_be_short_form
+from spacy_ensemble.text.stops import (
+    BEFORE_NAMES,
+    CONSONANT,
+    has_no_vowel,
+    is_short_form,
+    may_be_short_form,
+)
 from spacy_ensemble.text.word_list import WordList
 
 _WORD = rf"[[\w]--[{UNSPACED}]]"
@@ -41,7 +47,8 @@ _PATTERNS = {
     "dash": r"(?<=[,;:.!?])-{2,3}(?![->])",
     "noted": rf"\p{{L}}{{2,}}+(?=[.,;:]{_NOTE})",  # "known" in "known.¹"
     "note": rf"(?<=\p{{L}}[.,;:]){_NOTE}",
-    "reference": r"(?:(?<!')\p{Ll}|(?i:pp?|figs?|vol|n[or]|art|ch|eq|ca|approx))\.(?= \d)",
+    "reference": r"(?:(?<!')\p{Ll}|(?i:pp?|vol|n[or]|art|ch|ca|approx))\.(?= \d)"
+    r"|(?i:figs?|eqs?)\.(?= \(?\d)",
     "citation": r"(?<=\bet )al\.(?!\w|\.)|(?<=\p{L}\.? )v\.(?= \p{Lu})",
     "chain": r"\p{L}{1,3}\.(?:-\p{L}{1,3}\.?)++(?<=\.)",  # c.-à-d.
     "leading_stop": r"(?<!\S)\.(?:\d++|[a-z][a-z\d]*+|[A-Z]{2,}+)(?!\w)",
@@ -58,13 +65,14 @@ _IN_CHUNK = regex.compile(
 _FIND_SIGNS = re.compile(
     r"[.@#:;/+¹²³⁰⁴-⁹-](?:(?<![/-])|(?<=\d.)(?=\d)|(?<=[\s~(\[`'\"]/)|(?<=^.)|(?<=[,!?]-))\S*+"
 ).finditer
-_PLAIN = re.compile(r"(?!(?<=et )al)((?:[A-Za-zÀ-ÖØ-öø-ɏЀ-ҁ]{2,}+|\d*+)(?:\.++|[:;]))\"?(?!\S| \d)")
+_PLAIN = re.compile(
+    r"(?!(?<=et )al)((?:[A-Za-zÀ-ÖØ-öø-ɏЀ-ҁ]{2,}+|\d*+)(?:\.++|[:;]))\"?(?!\S| \(?\d)"
+)
 _DOTTED = regex.compile(r"(?:\p{L}\.-?){2,}")
 _GOES_ON = regex.compile(r"[,;]| \p{Ll}")
 _NEXT_WORD = re.compile(r" ((\w+)'?)")
 _GROUPED = re.compile(r"(?<![\w.,:/-])(?<!\d )[1-9]\d{0,2}(?: \d{3})++(?:[.,]\d+)?(?!\w| \d)")
-_TITLES = "Dr. Prof. Mr. Mrs. Ms. St. Jr. Sr.".split()
-ABBREVIATIONS = frozenset([*_TITLES, *map(str.lower, _TITLES), "cf.", "vs."])
+ABBREVIATIONS = BEFORE_NAMES | {"Jr.", "Sr.", "jr.", "sr."}
 
 GROUPED_NUMBER = "grouped_number"  # 12 500, which holds only if the treebank has such words
 _MID_SENTENCE = "mid_sentence"  # "etc." or "F.B.I." where the sentence plainly goes on

@@ -23,7 +23,7 @@ from spacy_ensemble.text.sentence_context import (
     without_wraps,
 )
 from spacy_ensemble.text.short_lines import is_short
-from spacy_ensemble.text.stops import sentence_goes_on
+from spacy_ensemble.text.stops import sentence_goes_on, short_form_ends_sentence
 from spacy_ensemble.text.windows import GENTLE, Classifier, Schedule
 from spacy_ensemble.text.word_attributes import WORD_ATTRIBUTES, describe_words
 from spacy_ensemble.text.word_list import FOLDS, WordList
@@ -121,6 +121,10 @@ class SentenceModel:
             for word in compress(found, (~is_fixed[found]).tolist()):
                 if sentence_goes_on(forms, starts, word, self.known):
                     starts[word] = False
+        for word in _after_short_forms(types, type_ids):
+            is_open = not (given[word] or marks[word] or starts[word - 1 : word + 2].any())
+            if is_open and short_form_ends_sentence(forms, word, self.known):
+                starts[word] = True
         for line, last in enumerate(ends[:-1]):
             word = last + 1
             if not (starts[word] or forms[word][0].islower() or given[word] or marks[word]):
@@ -190,6 +194,14 @@ class SentenceModel:
             lambda places: _describe([types[place] for place in places], self.known, caseless),
         )
         return np.ndarray((len(types), _WIDTH), np.uint32, b"".join(rows)).take(ids, axis=0)
+
+
+def _after_short_forms(types: Sequence[str], type_ids: np.ndarray) -> list[int]:
+    """Words with two before them and one after. An initial is no short form."""
+    is_short_form = [form[-1] == "." and len(form) > 2 and form[-2].isalpha() for form in types]
+    if not any(is_short_form):
+        return []
+    return (np.array(is_short_form)[type_ids[1:-2]].nonzero()[0] + 2).tolist()
 
 
 def _describe(forms: Sequence[str], known: WordList, caseless: bool) -> list[bytes]:

@@ -1,4 +1,4 @@
-"""Stops that end no sentence, since they belong to an ordinal, an initial or a short form."""
+"""Stops that belong to an ordinal, an initial or a short form: whether a sentence ends there."""
 
 import re
 from collections.abc import Sequence
@@ -14,6 +14,9 @@ CONSONANT = "[b-df-hj-np-tv-xz]"
 _CONSONANTS = re.compile(f"{CONSONANT}+").fullmatch
 _LEAST_FOR_NAME = 5  # of the trait `capital`
 _NOUN, _NAME = map(tag_number, ("NOUN", "PROPN"))
+_GRAMMATICAL = frozenset(map(tag_number, "ADP ADV AUXVerbForm=Fin CCONJ DET PRON SCONJ".split()))
+_TITLES = "Dr. Prof. Mr. Mrs. Ms. St.".split()
+BEFORE_NAMES = frozenset([*_TITLES, *map(str.lower, _TITLES), "cf.", "vs."])
 
 
 def has_no_vowel(word: str) -> bool:
@@ -65,6 +68,17 @@ def sentence_goes_on(forms: Sequence[str], starts: np.ndarray, word: int, known:
         if is_unit or is_no_word or before.istitle():  # "3 oz. butter", "E. coli", "chap. 3"
             return True
     return is_short_form(previous, before, fold(following), known)
+
+
+def short_form_ends_sentence(forms: Sequence[str], word: int, known: WordList) -> bool:
+    """Before this word, as in "at 5 p.m. Can you", since only that explains its capital."""
+    previous, short_form, opener, following = forms[word - 2 : word + 2]
+    if not opener.istitle() or opener == "I" or not following.islower():  # "Ing. De Luca"
+        return False
+    if not previous[-1].isalnum() and not short_form[0].isupper():  # "(e.g. The end)"
+        return False
+    is_grammatical = known.trait(opener, "tag") in _GRAMMATICAL and not _is_name(opener, known)
+    return is_grammatical and short_form not in BEFORE_NAMES
 
 
 def _is_no_word(word: str, known: WordList) -> bool:
