@@ -9,6 +9,7 @@ Scores are the official scorer's, with paragraphs as the treebank marks them.
 
 import argparse
 import io
+import os
 import re
 import statistics
 import subprocess
@@ -146,6 +147,8 @@ def words(arguments):
 def speed(arguments):
     gold = read_trees(arguments.gold)
     options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    # Idle threads of numpy's would spin after a large product, and count as time.
+    options["env"] = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
     def ask(process, line):
         print(line, file=process.stdin)

@@ -6,19 +6,22 @@ Other pipelines and their Docs behave as before. tests/pipeline/test_recipes.py 
 import ctypes
 import gc
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, partial, wraps
 from importlib import import_module
+from itertools import groupby, tee
 from typing import Any
 
 from spacy import language
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from spacy_ensemble.pipeline.docs.building import takes_batches
 from spacy_ensemble.pipeline.docs.values import VOTES_KEY
 from spacy_ensemble.pipeline.noun_chunks import UDNounChunks, use_noun_chunks
 
 _CALL, _PIPE = Language.__call__.__code__, Language.pipe.__code__
+_MAKE_DOC = Language.make_doc
 _WORKER = language._apply_pipes.__code__
 
 
@@ -37,6 +40,7 @@ def install_hooks() -> None:
     for owner in (Doc, Span):
         _replace(owner, "noun_chunks", property(partial(_noun_chunks, vars(owner)["noun_chunks"])))
     _draw_trees_in_evaluate()
+    _tokenize_in_batches()
 
 
 def _running_components() -> list[Any]:
@@ -70,6 +74,32 @@ def _replace(owner: type, name: str, value: Any) -> None:
     (attributes,) = gc.get_referents(vars(owner))
     attributes[name] = value
     ctypes.pythonapi.PyType_Modified(ctypes.py_object(owner))
+
+
+def _tokenize_in_batches() -> None:
+    """`Language.pipe` gives its tokenizer one text at a time."""
+    stock: Any = Language.pipe
+
+    @wraps(stock)
+    def pipe(nlp: Language, texts: Iterable, **options: Any) -> Iterator:
+        is_usual = getattr(nlp.make_doc, "__func__", None) is _MAKE_DOC
+        if is_usual and takes_batches(nlp.tokenizer) and options.get("n_process", 1) == 1:
+            size = options.get("batch_size") or nlp.batch_size
+            if options.get("as_tuples"):
+                pairs, copies = tee(texts)
+                docs = _tokenized(nlp, (text for text, _ in pairs), size)
+                texts = zip(docs, (context for _, context in copies), strict=True)
+            else:
+                texts = _tokenized(nlp, texts, size)
+        return stock(nlp, texts, **options)
+
+    Language.pipe = pipe  # type: ignore[method-assign, assignment]
+
+
+def _tokenized(nlp: Language, items: Iterable, batch_size: int) -> Iterator:
+    """Docs, bytes and all that spaCy refuses pass as they are."""
+    for is_text, run in groupby(items, lambda it: type(it) is str and len(it) <= nlp.max_length):
+        yield from nlp.tokenizer.pipe(run, batch_size) if is_text else run
 
 
 def _draw_trees_in_evaluate() -> None:

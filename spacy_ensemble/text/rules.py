@@ -163,6 +163,7 @@ def _is_short_form(text: str, plain: re.Match[str], known: WordList) -> bool:
     if not (may_be_short_form(word, known) and (following := _NEXT_WORD.match(text, plain.end(1)))):
         return False
     start = plain.start()
-    previous = text[max(start - _LOOK_BACK, 0) : start].removesuffix(" ").rpartition(" ")[2]
+    before = text[max(start - _LOOK_BACK, 0) : start].rpartition(PARAGRAPH_MARK)[2]
+    previous = before.removesuffix(" ").rpartition(" ")[2]
     next_word = following[1] if following[1] in known else following[2]  # "L'" is no initial
     return is_short_form(previous, word, next_word, known)

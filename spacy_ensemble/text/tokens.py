@@ -1,10 +1,10 @@
 """Splits text into a treebank's tokens, and finds the words inside its multiword tokens."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,7 +37,7 @@ from spacy_ensemble.text.contractions import Contractions, Spelling, cased_like
 from spacy_ensemble.text.folding import fold, written_form
 from spacy_ensemble.text.hash_index import HashIndex
 from spacy_ensemble.text.hyphenation import is_typesetters
-from spacy_ensemble.text.reading import Reading
+from spacy_ensemble.text.reading import BETWEEN_PARAGRAPHS, Reading
 from spacy_ensemble.text.rules import GROUPED_NUMBER, Rules
 from spacy_ensemble.text.special_cases import SpecialCases
 from spacy_ensemble.text.windows import Classifier
@@ -66,6 +66,25 @@ class Tokens:
     continuing: list[int] = field(default_factory=list)  # further words of a multiword token
     words: dict[int, Spelling] = field(default_factory=dict)  # where they differ from the text
     special: list[tuple[int, str]] = field(default_factory=list)  # cases, by their first token
+
+
+class _Source(NamedTuple):
+    text: str
+    reading: Reading
+    seams: list[int]  # where the reading joins a broken word
+    own_hyphens: list[int]  # the text's other hyphens at line ends
+    cases: list[tuple[str, list[int]]]  # from `SpecialCases.find`
+
+    def fix(self, marks: np.ndarray, offset: int) -> None:
+        """Set the marks that are not the model's to decide. The reading's start at `offset`."""
+        starts = self.reading.starts
+        if self.cases or starts is not None:
+            marks = marks[offset : offset + len(self.reading.text) + 1]
+        for _, bounds in self.cases:
+            marks[bounds[0] : bounds[-1]], marks[bounds] = INSIDE, TOKEN
+        if starts is not None:
+            marks[1:-1][starts[1:] == starts[:-1]] = INSIDE
+            marks[self.seams] = INSIDE
 
 
 @dataclass(frozen=True)
@@ -102,44 +121,34 @@ class TokenModel:
         return self.classifier.reach(MATCHES)
 
     def split(
-        self, text: str, special: SpecialCases | None = None, *, at_spaces: bool = False
-    ) -> Tokens:
-        """With `at_spaces`, the tokens are given and only their words are to be found."""
-        reading, seams, own_hyphens = self._read(text)
-        characters = describe_characters(reading.text)
+        self, texts: Sequence[str], special: SpecialCases | None = None, *, at_spaces: bool = False
+    ) -> list[Tokens]:
+        """With `at_spaces`, the tokens are given and only their words are to be found.
+
+        The texts are read as paragraphs of one, so they share the work and not their context.
+        """
+        sources = [self._read(text, special) for text in texts]
+        joined = BETWEEN_PARAGRAPHS.join([source.reading.text for source in sources])
+        characters = describe_characters(joined)
         situations, marks = situations_and_marks(characters)
         if isinstance(self.open_situations, bool):
             open_as_format_1(situations, self.open_situations, marks)
         else:
             open_listed(situations, self.open_situations, marks)
-        self.rules.apply(reading.text, marks, self.known)
-        cases = list(special.find(reading.text)) if special else []
-        for _, bounds in cases:
-            marks[bounds[0] : bounds[-1]], marks[bounds] = INSIDE, TOKEN
-        if reading.starts is not None:
-            marks[1:-1][reading.starts[1:] == reading.starts[:-1]] = INSIDE
-            marks[seams] = INSIDE
+        self.rules.apply(joined, marks, self.known)
+        offsets = [0]
+        for source in sources:
+            source.fix(marks, offsets[-1])
+            offsets.append(offsets[-1] + len(source.reading.text) + len(BETWEEN_PARAGRAPHS))
         pieces = self._pieces(characters, situations, marks, at_spaces)
-        starts, ends, kinds = pieces.tolist()
-        tokens = Tokens(starts, ends)
-        if WORD in kinds:
-            tokens.continuing = [place for place, kind in enumerate(kinds) if kind == WORD]
-        found = self._respelled(reading.text, tokens, kinds)
-        for name, bounds in cases:
-            first = bisect_left(starts, bounds[0])
-            tokens.special.append((first, name))
-            for place in range(first, bisect_left(starts, bounds[-1])):
-                found.pop(place, None)
-        if reading.starts is not None and reading.ends is not None:
-            tokens.starts = reading.starts[pieces[0]].tolist()
-            tokens.ends = reading.ends[pieces[1] - 1].tolist()
-        tokens = _with_contractions(text, tokens, found) if found else tokens
-        for hyphen in own_hyphens:  # models would read the word without it
-            place = bisect_right(tokens.starts, hyphen) - 1
-            if tokens.ends[place] > hyphen + 1:
-                token = text[tokens.starts[place] : tokens.ends[place]]
-                tokens.words.setdefault(place, (written_form(token),))
-        return tokens
+        bounds = [0, pieces.shape[1]]
+        if len(texts) > 1:
+            bounds = pieces[0].searchsorted(offsets).tolist()
+            pieces[:2] -= np.repeat(offsets[:-1], np.diff(bounds))
+        return [
+            self._tokens(source, pieces[:, first:after])
+            for source, first, after in zip(sources, bounds, bounds[1:], strict=False)
+        ]
 
     def dump(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """Settings and arrays for `restore`."""
@@ -198,15 +207,38 @@ class TokenModel:
             arrays.get("cut_places", np.zeros(0, np.int64)),
         )
 
-    def _read(self, text: str) -> tuple[Reading, list[int], list[int]]:
-        """With broken words joined. Also their seams, and the text's other hyphens at line ends."""
-        reading = Reading.of(text)
-        if reading.starts is None or not (hyphens := reading.line_end_hyphens()):
-            return reading, [], []
-        breaks = [place for place in hyphens if is_typesetters(reading.text, place, self.known)]
-        seams = [place - number for number, place in enumerate(breaks)]
-        own = reading.starts[sorted(set(hyphens) - set(breaks))].tolist()
-        return reading.without(breaks), seams, own
+    def _read(self, text: str, special: SpecialCases | None) -> _Source:
+        """With broken words joined."""
+        reading, seams, own = Reading.of(text), [], []
+        if reading.starts is not None and (hyphens := reading.line_end_hyphens()):
+            breaks = [place for place in hyphens if is_typesetters(reading.text, place, self.known)]
+            seams = [place - number for number, place in enumerate(breaks)]
+            own = reading.starts[sorted(set(hyphens) - set(breaks))].tolist()
+            reading = reading.without(breaks)
+        return _Source(text, reading, seams, own, [*special.find(reading.text)] if special else [])
+
+    def _tokens(self, source: _Source, pieces: np.ndarray) -> Tokens:
+        text, reading, _, own_hyphens, cases = source
+        starts, ends, kinds = pieces.tolist()
+        tokens = Tokens(starts, ends)
+        if WORD in kinds:
+            tokens.continuing = [place for place, kind in enumerate(kinds) if kind == WORD]
+        found = self._respelled(reading.text, tokens, kinds)
+        for name, bounds in cases:
+            first = bisect_left(starts, bounds[0])
+            tokens.special.append((first, name))
+            for place in range(first, bisect_left(starts, bounds[-1])):
+                found.pop(place, None)
+        if reading.starts is not None and reading.ends is not None:
+            tokens.starts = reading.starts[pieces[0]].tolist()
+            tokens.ends = reading.ends[pieces[1] - 1].tolist()
+        tokens = _with_contractions(text, tokens, found) if found else tokens
+        for hyphen in own_hyphens:  # models would read the word without it
+            place = bisect_right(tokens.starts, hyphen) - 1
+            if tokens.ends[place] > hyphen + 1:
+                token = text[tokens.starts[place] : tokens.ends[place]]
+                tokens.words.setdefault(place, (written_form(token),))
+        return tokens
 
     def _pieces(
         self, characters: np.ndarray, situations: np.ndarray, marks: np.ndarray, at_spaces: bool

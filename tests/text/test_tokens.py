@@ -11,7 +11,7 @@ from spacy_ensemble.text.tokens import TokenModel
 
 
 def words_of(model, text, **options):
-    tokens = model.split(text, **options)
+    (tokens,) = model.split([text], **options)
     spans = enumerate(zip(tokens.starts, tokens.ends, strict=True))
     return [w for n, (a, b) in spans for w in tokens.words.get(n, [written_form(text[a:b])])]
 
@@ -108,7 +108,7 @@ def test_typography_and_case_change_no_boundary(model, vary):
 )
 def test_a_word_that_a_line_end_broke_is_read_whole(model, written, read, line_break):
     text = written.replace("|", line_break)
-    tokens = model.split(text)
+    (tokens,) = model.split([text])
     spans = enumerate(zip(tokens.starts, tokens.ends, strict=True))
     assert [fold(tokens.words.get(n, [text[a:b]])[0]) for n, (a, b) in spans] == read.split()
     assert "".join(words_of(model, text)) == written_form(written.replace("|", "")).replace(" ", "")

@@ -14,6 +14,7 @@ from spacy_ensemble.experiments.parsing.checks import keep_checked_arcs, with_ch
 from spacy_ensemble.experiments.parsing.chunks import Chunk, Item
 from spacy_ensemble.experiments.parsing.passages import Passage
 from spacy_ensemble.pipeline.docs.attributes import copy_tags, read_column
+from spacy_ensemble.pipeline.docs.building import docs_of_texts
 from spacy_ensemble.pipeline.docs.conll import WORD_COLUMNS, blank_docs, sentence_of_tokens
 from spacy_ensemble.pipeline.docs.placing import label, placed_sentences
 from spacy_ensemble.pipeline.docs.rows import Parse
@@ -115,8 +116,7 @@ def _parse_passages(
         raise InputError(
             f"{place.path}:{place.line}: this pipeline needs UPOS tags; give it tagged CoNLL-U"
         )
-    # `nlp.max_length` guards the memory of spaCy's own parser, and would end the run at a book.
-    docs = [nlp.tokenizer(passage.text) for passage in passages]
+    docs = docs_of_texts(nlp, [passage.text for passage in passages])
     lines = [number for number, passage in enumerate(passages) if passage.is_sentence]
     if lines:
         words = Words([docs[number] for number in lines])

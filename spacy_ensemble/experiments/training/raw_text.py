@@ -8,6 +8,7 @@ from spacy.language import Language
 from spacy_ensemble.experiments.parsing.chunk_parsing import with_given_words
 from spacy_ensemble.experiments.parsing.chunks import Chunk, InputFormat, Passage, read_chunks
 from spacy_ensemble.files import PathLike
+from spacy_ensemble.pipeline.docs.building import docs_of_texts
 from spacy_ensemble.pipeline.docs.conll import blank_docs, sentences_of
 from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.text.sentences import LONGEST_FOUND
@@ -34,7 +35,7 @@ def chunk_docs(nlp: Language, chunk: Chunk) -> Words:
     passages = [item for item in chunk if isinstance(item, Passage)]
     if not passages:
         return blank_docs(nlp.vocab, [[item] for item in chunk if isinstance(item, Sentence)])
-    words = Words([nlp.tokenizer(passage.text) for passage in passages])
+    words = Words(docs_of_texts(nlp, [passage.text for passage in passages]))
     if passages[0].is_sentence:
         words.decide_sentences(np.zeros(len(words), bool))
         words.write_sentences()

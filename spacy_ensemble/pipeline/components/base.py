@@ -1,8 +1,8 @@
 """What all this package's components share: batching and saving."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from spacy.tokens import Doc
 from spacy.util import raise_error
@@ -15,7 +15,9 @@ from spacy_ensemble.pipeline.extensions import register_extensions
 
 register_extensions()  # a pipeline that is unpickled runs no factory
 
-_WORDS_PER_BATCH = 20_000
+_BATCH_LENGTH = 20_000  # in tokens, or for texts in characters
+
+Item = TypeVar("Item", bound=Sized)
 
 
 class Batched:
@@ -33,7 +35,7 @@ class Batched:
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in _batches(stream, batch_size):
+        for docs in batches(stream, batch_size):
             yield from self._annotate_or_report(docs)
 
     def _annotate_or_report(self, docs: Sequence[Doc]) -> Sequence[Doc]:
@@ -87,14 +89,14 @@ class Stored:
         return self
 
 
-def _batches(stream: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
-    batch: list[Doc] = []
-    words = 0
-    for doc in stream:
-        batch.append(doc)
-        words += len(doc)
-        if len(batch) >= most_docs or words >= _WORDS_PER_BATCH:
+def batches(stream: Iterable[Item], most_items: int) -> Iterator[list[Item]]:
+    batch: list[Item] = []
+    length = 0
+    for item in stream:
+        batch.append(item)
+        length += len(item)
+        if len(batch) >= most_items or length >= _BATCH_LENGTH:
             yield batch
-            batch, words = [], 0
+            batch, length = [], 0
     if batch:
         yield batch

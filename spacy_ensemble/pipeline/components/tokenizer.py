@@ -1,6 +1,7 @@
 """A tokenizer that gives the treebank's words, and takes users' corrections."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import repeat
 from typing import Any
 
 from spacy.attrs import NORM, ORTH, intify_attrs
@@ -13,18 +14,20 @@ from spacy.vocab import Vocab
 
 from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike, pack, unpack
-from spacy_ensemble.pipeline.components.base import Stored
+from spacy_ensemble.pipeline.components.base import Stored, batches
 from spacy_ensemble.pipeline.docs.building import doc_of_tokens
 from spacy_ensemble.pipeline.lexemes import use_quicker_getters
 from spacy_ensemble.text.layout import PARAGRAPH, gap_of
 from spacy_ensemble.text.special_cases import SpecialCases
-from spacy_ensemble.text.tokens import TokenModel
+from spacy_ensemble.text.tokens import TokenModel, Tokens
 
 TOKENIZER_NAME = "spacy_ensemble.TreebankTokenizer.v1"
 
 
 class TreebankTokenizer(Stored):
     """Until it gets a trained `model`, it does what is usual in any language."""
+
+    takes_batches = True
 
     def __init__(self, vocab: Vocab, language_rules: Mapping[str, Any] | None = None) -> None:
         """`language_rules` are spaCy's special cases for the language."""
@@ -42,15 +45,16 @@ class TreebankTokenizer(Stored):
         return [text for text, tokens in rules if text.endswith(".") and len(tokens) == 1]
 
     def __call__(self, text: str) -> Doc:
-        return self._tokenize(text, at_spaces=False)
+        return self._tokenize([text], at_spaces=False)[0]
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
-        """`batch_size` is accepted and unused, as by spaCy's tokenizer."""
-        return map(self, texts)
+        """The same Docs as from single calls, and faster for short texts."""
+        for batch in batches(texts, batch_size):
+            yield from self._tokenize(batch, at_spaces=False)
 
     def split_words(self, tokens: Sequence[str]) -> Doc:
         """A Doc of these tokens, in which only multiword tokens are divided."""
-        return self._tokenize(" ".join(tokens), at_spaces=True)
+        return self._tokenize([" ".join(tokens)], at_spaces=True)[0]
 
     def add_special_case(self, string: str, substrings: Iterable[Mapping[Any, str]]) -> None:
         """Always split `string` into these tokens, each with an ORTH and perhaps a NORM."""
@@ -90,11 +94,14 @@ class TreebankTokenizer(Stored):
         self._cases, self._special = settings.get("special_cases", {}), None
         self._abbreviations = set(settings.get("non_final", ()))
 
-    def _tokenize(self, text: str, at_spaces: bool) -> Doc:
+    def _tokenize(self, texts: Sequence[str], at_spaces: bool) -> list[Doc]:
         if self._cases and self._special is None:
             cases = {string: [text for text, _ in tokens] for string, tokens in self._cases.items()}
             self._special = SpecialCases(cases)
-        tokens = self.model.split(text, self._special, at_spaces=at_spaces)
+        found = self.model.split(texts, self._special, at_spaces=at_spaces)
+        return list(map(self._doc, texts, found, repeat(at_spaces)))
+
+    def _doc(self, text: str, tokens: Tokens, at_spaces: bool) -> Doc:
         if not tokens.special:
             return doc_of_tokens(self.vocab, text, tokens)
         inside = [

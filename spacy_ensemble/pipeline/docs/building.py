@@ -1,15 +1,28 @@
 """Docs from the tokens of a text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from spacy.attrs import SENT_START
+from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from spacy_ensemble.pipeline.docs.keys import CONTINUES_TOKEN, EXTENSION, UD_FORMS
 from spacy_ensemble.text.sentences import INSIDE
 from spacy_ensemble.text.tokens import Tokens
+
+
+def docs_of_texts(nlp: Language, texts: Iterable[str]) -> list[Doc]:
+    """With no `max_length`, which guards spaCy's own parser and would end a run at a book."""
+    tokenizer = nlp.tokenizer
+    return list(tokenizer.pipe(texts) if takes_batches(tokenizer) else map(tokenizer, texts))
+
+
+def takes_batches(tokenizer: Any) -> bool:
+    """Only this package's own does for sure: a subclass may have changed the single call alone."""
+    return "takes_batches" in vars(type(tokenizer))
 
 
 def doc_of_tokens(vocab: Vocab, text: str, tokens: Tokens, inside: Sequence[int] = ()) -> Doc:
