@@ -133,8 +133,7 @@ def _pool_classes(
 def label_softmax(scores: np.ndarray, root_labels: np.ndarray, is_root_arc: bool) -> int:
     """`softmax` over the labels that fit the arc."""
     for label in range(len(scores)):
-        if root_labels[label] != is_root_arc:
-            scores[label] = -np.inf
+        scores[label] = scores[label] if root_labels[label] == is_root_arc else np.float32(-np.inf)
     return softmax(scores)
 
 
@@ -170,8 +169,8 @@ def largest(scores: np.ndarray) -> int:
     """Quicker to compile and to run than `argmax`, which looks out for NaN."""
     place, best = 0, scores[0]
     for index in range(1, len(scores)):
-        if scores[index] > best:
-            place, best = index, scores[index]
+        is_better = scores[index] > best
+        place, best = index if is_better else place, scores[index] if is_better else best
     return place
 
 

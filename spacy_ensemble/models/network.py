@@ -1,6 +1,7 @@
 """A member's whole network: an encoder, a tagger, and a head on its last layer."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -67,12 +68,14 @@ class Network(nn.Module):
         else:  # a word's vector depends on its form alone
             vectors = self.embed(replace(inputs, type_ids=np.arange(len(inputs.types.forms))))
             rows = inputs.type_ids
-        table: Any = vectors.numpy(force=True) if vectors.is_cpu else vectors  # numpy is quicker
+        take: Any = vectors.__getitem__
+        if vectors.is_cpu:  # numpy is quicker
+            take = partial(vectors.numpy(force=True).take, axis=0)
         # All are laid out first, since each run of the network empties the processor's cache.
         groups = length_buckets(inputs.lengths, WORDS_PER_BUCKET, _MOST_PADDING)
         buckets, places = zip(*map(inputs.select, groups), strict=True)
         parts = [
-            self.predict_bucket(table[rows[words]], bucket, with_tags)
+            self.predict_bucket(take(rows[words]), bucket, with_tags)
             for bucket, words in zip(buckets, places, strict=True)
         ]
         order = np.empty(len(inputs), np.int64)

@@ -99,7 +99,10 @@ def _tokenize_in_batches() -> None:
 def _tokenized(nlp: Language, items: Iterable, batch_size: int) -> Iterator:
     """Docs, bytes and all that spaCy refuses pass as they are."""
     for is_text, run in groupby(items, lambda it: type(it) is str and len(it) <= nlp.max_length):
-        yield from nlp.tokenizer.pipe(run, batch_size) if is_text else run
+        if is_text:
+            yield from nlp.tokenizer.pipe(run, batch_size)
+        else:
+            yield from run
 
 
 def _draw_trees_in_evaluate() -> None:

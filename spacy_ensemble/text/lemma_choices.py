@@ -111,7 +111,7 @@ class Choices:
         _describe(codes, size, table, edits, *known, items, parts, ends)
         return cls(items[: ends[-1]], [0, *ends.tolist()], text, parts[: ends[-1], _PARTS:])
 
-    def lemmas(self, choices: Sequence[int] | slice) -> list[str]:
+    def lemmas(self, choices: np.ndarray | slice) -> list[str]:
         text, parts = self.text, self.parts[choices].tolist()
         return [text[a:b] + text[c:d] + text[e:f] for a, b, c, d, e, f in parts]
 

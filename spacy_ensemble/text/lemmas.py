@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from spacy_ensemble.compiling import deferred
 from spacy_ensemble.text.folding import fold, written_form
 from spacy_ensemble.text.lemma_choices import ATTRIBUTES, Cells, Choices, Unknown
 from spacy_ensemble.text.lemma_rules import EditTables
@@ -61,6 +62,15 @@ def marked_words(forms: Sequence[str], form_ids: np.ndarray, is_start: np.ndarra
         before = map(forms.__getitem__, form_ids[titles - 1].tolist())
         is_marked[titles] = [form[-1].isalnum() or form == "," for form in before]
     return is_marked
+
+
+@deferred
+def _find_winners(scores: np.ndarray, bounds: np.ndarray) -> None:
+    """The start of each run becomes the place of its best choice."""
+    for run in range(len(bounds) - 1):
+        for choice in range(bounds[run], bounds[run + 1]):
+            if scores[choice, 0] > scores[bounds[run], 0]:
+                bounds[run] = choice
 
 
 def _repaired(lemma: str, word: str) -> str:
@@ -228,10 +238,10 @@ class LemmaModel:
 
     def _winners(self, choices: Choices) -> list[str]:
         items = choices.items
-        scores = self.classifier.scores(items, np.arange(len(items))).ravel().tolist()
-        return choices.lemmas(
-            [scores.index(max(scores[a:b]), a) for a, b in pairwise(choices.bounds)]
-        )
+        scores = self.classifier.scores(items, np.arange(len(items)))
+        winners = np.array(choices.bounds)
+        _find_winners(scores, winners)
+        return choices.lemmas(winners[:-1])
 
     def _unknown(
         self, form: str, lowered: str, cells: Cells, hidden: tuple[str, str] | None = None

@@ -15,7 +15,7 @@ from spacy_ensemble.pipeline.extensions import register_extensions
 
 register_extensions()  # a pipeline that is unpickled runs no factory
 
-_BATCH_LENGTH = 20_000  # in tokens, or for texts in characters
+_BATCH_LENGTH = 40_000  # in tokens, or for texts in characters
 
 Item = TypeVar("Item", bound=Sized)
 

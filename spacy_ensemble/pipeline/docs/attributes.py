@@ -57,7 +57,8 @@ class TagTable:
         if self._foreign:
             words.open_details(np.isin(classes, self._foreign, kind="table").nonzero()[0])
         for column, cells in zip(self._columns, self._cells, strict=True) if words.details else ():
-            words.keep_details(column.name, list(map(cells.__getitem__, classes.tolist())))
+            for details, first, size in words.details.values():
+                details[column.name] = [cells[c] for c in classes[first : first + size].tolist()]
         for vocab in words.vocabs - {self._vocab}:
             self._hash(vocab)
         of_token = classes if words.is_plain else np.append(classes, -1)[words.shown]

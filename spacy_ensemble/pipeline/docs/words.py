@@ -209,7 +209,8 @@ class Words:
         return self._layout.stamps
 
     def set_extension(self, name: str, values: Sequence[Any]) -> None:
-        self.keep_details(name, values)
+        for details, first, size in self.details.values():
+            details[name] = list(values[first : first + size])
         if self.has_fused_tokens:
             values = list(map(values.__getitem__, self.shown[self.tokens].tolist()))
         starts, ends = self.spans
@@ -230,11 +231,6 @@ class Words:
     def open_details(self, words: np.ndarray) -> None:
         """Give the tokens of these words details."""
         self._open(set(self.tokens[words].tolist()).difference(self.details))
-
-    def keep_details(self, name: str, values: Sequence[Any]) -> None:
-        """Of a value for each word, keep those of the tokens that have details."""
-        for details, first, size in self.details.values():
-            details[name] = list(values[first : first + size])
 
     def _open(self, tokens: set[int]) -> None:
         if not tokens:
