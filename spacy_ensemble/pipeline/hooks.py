@@ -93,7 +93,7 @@ def _tokenize_in_batches() -> None:
                 texts = _tokenized(nlp, texts, size)
         return stock(nlp, texts, **options)
 
-    Language.pipe = pipe  # type: ignore[method-assign, assignment]
+    Language.pipe = pipe
 
 
 def _tokenized(nlp: Language, items: Iterable, batch_size: int) -> Iterator:

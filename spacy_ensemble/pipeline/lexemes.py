@@ -29,8 +29,8 @@ def _is_stop(stops: set[str], text: str) -> bool:
 
 
 def _shape(text: str) -> str:
-    """Of a word that goes on in small letters, only the first and the length count."""
-    if len(text) < 100 and text.isalpha() and text[1:].islower():
+    """Of a word that goes on without capitals, only the first letter and the length count."""
+    if len(text) < 100 and text.isalpha() and (text[1:] + "x").islower():
         return _PLAIN_SHAPES[text[0].isupper()][len(text)]
     return stock.word_shape(text)
 

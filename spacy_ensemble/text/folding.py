@@ -24,7 +24,8 @@ WRAP = (
     rf"|(?<=[{UNSPACED}]){_ONE_BREAK}(?=[^\s\x1c-\x1f])"
     rf"|(?<=[^\s\x1c-\x1f]){_ONE_BREAK}(?=[{UNSPACED}])"
 )
-PLAIN_CHARACTERS = "!-&(-~À-ʯΎ-ΡΣ-ҁ"  # of Latin, Greek and Cyrillic; folding never changes them
+CASELESS_LETTERS = "\u05d0-\u05ea\u0621-\u063a\u0641-\u064a가-힣"  # Hebrew, Arabic and Hangul
+PLAIN_CHARACTERS = f"!-&(-~À-ʯΎ-ΡΣ-ҁ{CASELESS_LETTERS}"  # folding never changes them
 PLAIN_FORMS = {
     **dict.fromkeys("’‘‚‛ʼ′´＇", "'"),
     **dict.fromkeys("“”„‟«»‹›″＂", '"'),

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, compress
 from typing import NamedTuple
 
 import numpy as np
 
 from spacy_ensemble.compiling import deferred, in_place
+from spacy_ensemble.numbering import numbered
 from spacy_ensemble.text.characters import code_points
 from spacy_ensemble.text.checksums import EMPTY, hash_of, row_of, with_character, with_text
 from spacy_ensemble.text.lemma_rules import Edit
@@ -75,15 +76,28 @@ class Choices:
     @classmethod
     def of(cls, words: Sequence[Unknown], index: EditIndex) -> "Choices":
         """The text has the index's additions, the words in each spelling, then listed lemmas."""
-        spellings = ["".join(spelling) for spelling in list(zip(*words, strict=True))[:3]]
-        pieces, size = [index.additions, *spellings], len(spellings[0])
-        bounds = accumulate((len(word.lowered) for word in words), initial=len(index.additions))
-        position = len(index.additions) + 3 * size
-        rows, stems, listed, to_listed = list[int](), list[int](), list[tuple](), list[tuple]()
-        for number, (word, (start, end)) in enumerate(zip(words, pairwise(bounds), strict=True)):
-            upos, first = word.cells[0], len(listed)
-            for lemma, (lowered, relation) in word.listed.items():
-                front, ending, addition = Edit.between(word.lowered, lowered)
+        *spellings, cells, fronts, look_alikes, hidden = zip(*words, strict=True)
+        pieces, numbers = [index.additions, *map("".join, spellings)], range(len(words))
+        bounds = list(accumulate(map(len, spellings[0]), initial=len(index.additions)))
+        size = bounds[-1] - bounds[0]
+
+        kinds, kind_ids = numbered(cells)
+        rows = [(0, 0, index.column(kind[0]), -1, 0, 0, 0, *_hashes(kind)) for kind in kinds]
+        table = np.array(rows).take(kind_ids, axis=0)
+        table[:, START], table[:, END] = bounds[:-1], bounds[1:]
+        for number in compress(numbers, hidden):
+            upos, lemma = hidden[number]
+            table[number, HIDDEN:_FIRST_LISTED] = hash_string(lemma), upos == cells[number][0]
+
+        stems = list(zip(numbers, bounds, strict=False))
+        for number in compress(numbers, fronts):
+            stems += [(number, bounds[number] + len(front)) for front in fronts[number]]
+
+        position, listed, to_listed = bounds[0] + 3 * size, list[tuple](), list[tuple]()
+        for number in compress(numbers, look_alikes):
+            start, end, first = bounds[number], bounds[number + 1], len(listed)
+            for lemma, (lowered, relation) in look_alikes[number].items():
+                front, ending, addition = Edit.between(words[number].lowered, lowered)
                 pieces += lemma, addition
                 middle, after = position + len(lemma), position + len(lemma) + len(addition)
                 listed.append((position, middle, hash_string(lowered), hash_string(relation)))
@@ -91,17 +105,11 @@ class Choices:
                     (number, start + len(front), end - len(ending), middle, after, 0, 0)
                 )
                 position = after
-            hidden = (
-                (hash_string(word.hidden[1]), word.hidden[0] == upos) if word.hidden else (-1, 0)
-            )
-            rows += start, end, index.column(upos), *hidden, first, len(listed)
-            rows += _hashes(word.cells)
-            for front in ("", *word.fronts):
-                stems += number, start + len(front)
+            table[number, _FIRST_LISTED], table[number, _AFTER_LISTED] = first, len(listed)
+
         text = "".join(pieces)
         codes = code_points(text).astype(np.int64)
-        table = np.fromiter(rows, np.int64, len(rows)).reshape(len(words), -1)
-        edits = index.search(codes, table, np.fromiter(stems, np.int64).reshape(-1, 2))
+        edits = index.search(codes, table, _table(stems, 2))
         edits = np.concatenate([edits, _table(to_listed, edits.shape[1])])
         edits = edits[edits[:, WORD].argsort(kind="stable")]
 

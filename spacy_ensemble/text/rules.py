@@ -9,7 +9,7 @@ import numpy as np
 import regex
 
 from spacy_ensemble.text.boundaries import INSIDE, TOKEN
-from spacy_ensemble.text.folding import UNSPACED
+from spacy_ensemble.text.folding import CASELESS_LETTERS, UNSPACED
 from spacy_ensemble.text.reading import PARAGRAPH_MARK
 from spacy_ensemble.text.stops import (
     BEFORE_NAMES,
@@ -66,7 +66,8 @@ _FIND_SIGNS = re.compile(
     r"[.@#:;/+¹²³⁰⁴-⁹-](?:(?<![/-])|(?<=\d.)(?=\d)|(?<=[\s~(\[`'\"]/)|(?<=^.)|(?<=[,!?]-))\S*+"
 ).finditer
 _PLAIN = re.compile(
-    r"(?!(?<=et )al)((?:[A-Za-zÀ-ÖØ-öø-ɏЀ-ҁ]{2,}+|\d*+)(?:\.++|[:;]))\"?(?!\S| \(?\d)"
+    rf"(?!(?<=et )al)((?:[A-Za-zÀ-ÖØ-öø-ɏЀ-ҁ{CASELESS_LETTERS}]{{2,}}+|\d*+)(?:\.++|[:;]))"
+    r"\"?(?!\S| \(?\d)"
 )
 _DOTTED = regex.compile(r"(?:\p{L}\.-?){2,}")
 _GOES_ON = regex.compile(r"[,;]| \p{Ll}")

@@ -6,6 +6,7 @@ import unicodedata
 import pytest
 import spacy
 
+import spacy_ensemble
 from spacy_ensemble.experiments.training.text_components import learn_text_components
 from spacy_ensemble.treebank import Column, read_trees
 
@@ -67,3 +68,17 @@ def test_any_text_gives_valid_rows_with_right_offsets(model, request, cli, valid
 def test_a_doc_keeps_any_text(relearned):
     texts = [*random_text(0).split("\n\n"), "", " ", " a", "\r\n\r"]
     assert [doc.text for doc in relearned.tokenizer.pipe(texts)] == texts
+
+
+@pytest.mark.parametrize("model", ["relearned_model", "format_1_model", "en"])
+def test_neighbours_in_a_batch_change_no_token(model, request):
+    def described(doc):
+        return [(t.text_with_ws, t.is_sent_start, t.norm_) for t in doc], doc.user_data
+
+    nlp = spacy_ensemble.load("en" if model == "en" else request.getfixturevalue(model))
+    nlp.tokenizer.add_special_case("dog", [{"ORTH": "do", "NORM": "x"}, {"ORTH": "g"}])
+    nlp.tokenizer.add_abbreviations("ov.")
+    texts = ["I met Acme", "Sgt. Roux ov it", "", " etc. ", "It's 12", "500 well-", "known."]
+    texts += random_text(model).split("\n\n")
+    alone = [described(nlp.tokenizer(text)) for text in texts]
+    assert list(map(described, nlp.tokenizer.pipe(texts))) == alone
