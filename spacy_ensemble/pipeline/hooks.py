@@ -1,6 +1,7 @@
 """All the places where this package reaches into spaCy, because spaCy offers no hook there.
 
-Other pipelines and their Docs behave as before. tests/pipeline/test_recipes.py covers each.
+Other pipelines and their Docs behave as before. tests/pipeline/test_recipes.py and
+tests/text/test_batches.py cover each.
 """
 
 import ctypes

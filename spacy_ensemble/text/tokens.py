@@ -1,10 +1,9 @@
 """Splits text into a treebank's tokens, and finds the words inside its multiword tokens."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -33,12 +32,12 @@ from spacy_ensemble.text.characters import (
     WHITESPACE,
     describe_characters,
 )
-from spacy_ensemble.text.contractions import Contractions, Spelling, cased_like
-from spacy_ensemble.text.folding import fold, written_form
+from spacy_ensemble.text.contractions import Contractions, Spelling
+from spacy_ensemble.text.folding import fold
 from spacy_ensemble.text.hash_index import HashIndex
-from spacy_ensemble.text.hyphenation import is_typesetters
-from spacy_ensemble.text.reading import BETWEEN_PARAGRAPHS, Reading
+from spacy_ensemble.text.reading import BETWEEN_PARAGRAPHS
 from spacy_ensemble.text.rules import GROUPED_NUMBER, Rules
+from spacy_ensemble.text.source import Source, Tokens
 from spacy_ensemble.text.special_cases import SpecialCases
 from spacy_ensemble.text.windows import Classifier
 from spacy_ensemble.text.word_list import WordList
@@ -55,36 +54,6 @@ FORMAT_1_TEMPLATES = """
     run_after+0&next+0 run_after+0&previous+0 run_after+0&char-4&char-3&char-2&char-1"""
 # Where it is open, and where a token starts for sure, which may be a CONTRACTION.
 _FORMAT_1_PRIORS = np.array([[0, 0, 0, 0], [-np.inf, 0, -np.inf, 0]], np.float32)
-
-
-@dataclass(slots=True)
-class Tokens:
-    """The stretches of a text that become spaCy tokens. They cover all but its whitespace."""
-
-    starts: list[int]
-    ends: list[int]
-    continuing: list[int] = field(default_factory=list)  # further words of a multiword token
-    words: dict[int, Spelling] = field(default_factory=dict)  # where they differ from the text
-    special: list[tuple[int, str]] = field(default_factory=list)  # cases, by their first token
-
-
-class _Source(NamedTuple):
-    text: str
-    reading: Reading
-    seams: list[int]  # where the reading joins a broken word
-    own_hyphens: list[int]  # the text's other hyphens at line ends
-    cases: list[tuple[str, list[int]]]  # from `SpecialCases.find`
-
-    def fix(self, marks: np.ndarray, offset: int) -> None:
-        """Set the marks that are not the model's to decide. The reading's start at `offset`."""
-        starts = self.reading.starts
-        if self.cases or starts is not None:
-            marks = marks[offset : offset + len(self.reading.text) + 1]
-        for _, bounds in self.cases:
-            marks[bounds[0] : bounds[-1]], marks[bounds] = INSIDE, TOKEN
-        if starts is not None:
-            marks[1:-1][starts[1:] == starts[:-1]] = INSIDE
-            marks[self.seams] = INSIDE
 
 
 @dataclass(frozen=True)
@@ -127,7 +96,7 @@ class TokenModel:
 
         The texts are read as paragraphs of one, so they share the work and not their context.
         """
-        sources = [self._read(text, special) for text in texts]
+        sources = [Source.of(text, special, self.known) for text in texts]
         joined = BETWEEN_PARAGRAPHS.join([source.reading.text for source in sources])
         characters = describe_characters(joined)
         situations, marks = situations_and_marks(characters)
@@ -146,7 +115,7 @@ class TokenModel:
             bounds = pieces[0].searchsorted(offsets).tolist()
             pieces[:2] -= np.repeat(offsets[:-1], np.diff(bounds))
         return [
-            self._tokens(source, pieces[:, first:after])
+            source.tokens(pieces[:, first:after], self._respelled)
             for source, first, after in zip(sources, bounds, bounds[1:], strict=False)
         ]
 
@@ -207,39 +176,6 @@ class TokenModel:
             arrays.get("cut_places", np.zeros(0, np.int64)),
         )
 
-    def _read(self, text: str, special: SpecialCases | None) -> _Source:
-        """With broken words joined."""
-        reading, seams, own = Reading.of(text), [], []
-        if reading.starts is not None and (hyphens := reading.line_end_hyphens()):
-            breaks = [place for place in hyphens if is_typesetters(reading.text, place, self.known)]
-            seams = [place - number for number, place in enumerate(breaks)]
-            own = reading.starts[sorted(set(hyphens) - set(breaks))].tolist()
-            reading = reading.without(breaks)
-        return _Source(text, reading, seams, own, [*special.find(reading.text)] if special else [])
-
-    def _tokens(self, source: _Source, pieces: np.ndarray) -> Tokens:
-        text, reading, _, own_hyphens, cases = source
-        starts, ends, kinds = pieces.tolist()
-        tokens = Tokens(starts, ends)
-        if WORD in kinds:
-            tokens.continuing = [place for place, kind in enumerate(kinds) if kind == WORD]
-        found = self._respelled(reading.text, tokens, kinds)
-        for name, bounds in cases:
-            first = bisect_left(starts, bounds[0])
-            tokens.special.append((first, name))
-            for place in range(first, bisect_left(starts, bounds[-1])):
-                found.pop(place, None)
-        if reading.starts is not None and reading.ends is not None:
-            tokens.starts = reading.starts[pieces[0]].tolist()
-            tokens.ends = reading.ends[pieces[1] - 1].tolist()
-        tokens = _with_contractions(text, tokens, found) if found else tokens
-        for hyphen in own_hyphens:  # models would read the word without it
-            place = bisect_right(tokens.starts, hyphen) - 1
-            if tokens.ends[place] > hyphen + 1:
-                token = text[tokens.starts[place] : tokens.ends[place]]
-                tokens.words.setdefault(place, (written_form(token),))
-        return tokens
-
     def _pieces(
         self, characters: np.ndarray, situations: np.ndarray, marks: np.ndarray, at_spaces: bool
     ) -> np.ndarray:
@@ -266,38 +202,6 @@ class TokenModel:
             marked = [place for place, kind in enumerate(kinds) if kind == CONTRACTION]
             return {p: tuple(spellings[texts[p]][0]) for p in marked if texts[p] in spellings}
         return self.contractions.expand(texts, [kind == WORD for kind in kinds], self.known)
-
-
-def _with_contractions(text: str, pieces: Tokens, found: dict[int, Spelling]) -> Tokens:
-    """A token stays whole if any of its pieces is spelled otherwise than its words."""
-    continuing, ends = set(pieces.continuing), pieces.ends.copy()
-    merged: set[int] = set()
-    words: dict[int, Spelling] = {}
-    for first in found:
-        if first in merged:
-            continue
-        while first in continuing:
-            first -= 1
-        place = first
-        spelling: list[str] = []
-        while place == first or place in continuing:
-            piece = text[pieces.starts[place] : pieces.ends[place]]
-            spelling += cased_like(piece, found[place]) if place in found else [written_form(piece)]
-            place += 1
-        merged.update(range(first + 1, place))
-        words[first], ends[first] = tuple(spelling), ends[place - 1]
-    if not merged:
-        pieces.words = words
-        return pieces
-    kept = [place for place in range(len(ends)) if place not in merged]
-    number = dict(zip(kept, range(len(kept)), strict=True))
-    return Tokens(
-        [pieces.starts[place] for place in kept],
-        [ends[place] for place in kept],
-        [number[place] for place in pieces.continuing if place in number],
-        {number[place]: spelling for place, spelling in words.items()},
-        [(number[place], name) for place, name in pieces.special if place in number],
-    )
 
 
 @deferred

@@ -18,8 +18,9 @@ from spacy_ensemble.pipeline.components.base import Stored, batches
 from spacy_ensemble.pipeline.docs.building import doc_of_tokens
 from spacy_ensemble.pipeline.lexemes import use_quicker_getters
 from spacy_ensemble.text.layout import PARAGRAPH, gap_of
+from spacy_ensemble.text.source import Tokens
 from spacy_ensemble.text.special_cases import SpecialCases
-from spacy_ensemble.text.tokens import TokenModel, Tokens
+from spacy_ensemble.text.tokens import TokenModel
 
 TOKENIZER_NAME = "spacy_ensemble.TreebankTokenizer.v1"
 

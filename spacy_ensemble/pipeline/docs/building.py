@@ -11,7 +11,7 @@ from spacy.vocab import Vocab
 
 from spacy_ensemble.pipeline.docs.keys import CONTINUES_TOKEN, EXTENSION, UD_FORMS
 from spacy_ensemble.text.sentences import INSIDE
-from spacy_ensemble.text.tokens import Tokens
+from spacy_ensemble.text.source import Tokens
 
 
 def docs_of_texts(nlp: Language, texts: Iterable[str]) -> list[Doc]:

@@ -16,7 +16,7 @@ from spacy_ensemble.pipeline.docs.building import doc_of_tokens
 from spacy_ensemble.pipeline.docs.trees import read_tree, write_tree
 from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.text.folding import written_form
-from spacy_ensemble.text.tokens import Tokens
+from spacy_ensemble.text.source import Tokens
 from spacy_ensemble.treebank import Column, Sentence
 from spacy_ensemble.treebank.sentence import BLANK, NO_SPACE, WIDTH, column_of, has_space_after
 
