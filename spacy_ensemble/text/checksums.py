@@ -15,9 +15,7 @@ _REMAINDERS = np.array([zlib.crc32(bytes([byte]), EMPTY) ^ EMPTY for byte in ran
 @in_place
 def with_character(state: int, code: int) -> int:
     """Adds its bytes in UTF-8."""
-    if code < 0x80:
-        return _REMAINDERS[(state ^ code) & 0xFF] ^ (state >> 8)
-    further = 1 if code < 0x800 else 2 if code < 0x10000 else 3
+    further = 0 if code < 0x80 else 1 if code < 0x800 else 2 if code < 0x10000 else 3
     for left in range(further, -1, -1):
         bits = code >> 6 * left
         byte = 0x80 | bits & 0x3F if left < further else _LEADS[further] | bits

@@ -3,10 +3,10 @@
 import numpy as np
 
 from spacy_ensemble.compiling import deferred, in_place
+from spacy_ensemble.text.windows import mix
 
 UNKNOWN = 0
 NO_SLOTS = 2  # as many as an empty index has
-_SCATTER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class HashIndex:
@@ -36,7 +36,7 @@ def _number(keys: np.ndarray, slots: np.ndarray, firsts: np.ndarray, places: np.
     """A slot holds one more than its key's place."""
     count, mask = 0, len(slots) - 1
     for index in range(len(keys)):
-        slot = np.int64(np.uint64(keys[index]) * _SCATTER >> np.uint64(32)) & mask
+        slot = np.int64(mix(np.uint64(0), keys[index]) & np.uint64(mask))
         while slots[slot] and keys[firsts[slots[slot] - 1]] != keys[index]:
             slot = (slot + 1) & mask
         if not slots[slot]:

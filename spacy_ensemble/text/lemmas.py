@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spacy_ensemble.compiling import deferred
+from spacy_ensemble.decoding.candidates import largest
 from spacy_ensemble.text.folding import fold, written_form
 from spacy_ensemble.text.lemma_choices import ATTRIBUTES, Cells, Choices, Unknown
 from spacy_ensemble.text.lemma_rules import EditTables
@@ -68,9 +69,7 @@ def marked_words(forms: Sequence[str], form_ids: np.ndarray, is_start: np.ndarra
 def _find_winners(scores: np.ndarray, bounds: np.ndarray) -> None:
     """The start of each run becomes the place of its best choice."""
     for run in range(len(bounds) - 1):
-        for choice in range(bounds[run], bounds[run + 1]):
-            if scores[choice, 0] > scores[bounds[run], 0]:
-                bounds[run] = choice
+        bounds[run] += largest(scores[bounds[run] : bounds[run + 1]])
 
 
 def _repaired(lemma: str, word: str) -> str:
@@ -240,7 +239,7 @@ class LemmaModel:
         items = choices.items
         scores = self.classifier.scores(items, np.arange(len(items)))
         winners = np.array(choices.bounds)
-        _find_winners(scores, winners)
+        _find_winners(scores.ravel(), winners)
         return choices.lemmas(winners[:-1])
 
     def _unknown(

@@ -109,8 +109,8 @@ class WordList:
     @cached_property
     def short_forms(self) -> frozenset[str]:
         """The words that it has only with a stop, without that stop."""
-        with_stop = [entry for entry in self.rows if "." in entry and entry[-1] == "."]
-        return frozenset(e[:-1] for e in with_stop if e in self and e[:-1] not in self)
+        with_stop = (entry for entry in self.rows if entry[-1:] == "." and entry in self)
+        return frozenset(entry[:-1] for entry in with_stop if entry[:-1] not in self)
 
     def to_arrays(self, name: str) -> dict[str, np.ndarray]:
         return {

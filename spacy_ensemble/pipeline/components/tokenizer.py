@@ -103,8 +103,6 @@ class TreebankTokenizer(Stored):
         return list(map(self._doc, texts, found, repeat(at_spaces)))
 
     def _doc(self, text: str, tokens: Tokens, at_spaces: bool) -> Doc:
-        if not tokens.special:
-            return doc_of_tokens(self.vocab, text, tokens)
         inside = [
             place + 1
             for place, string in tokens.special
