@@ -1,6 +1,6 @@
 """All the places where this package reaches into spaCy, because spaCy offers no hook there.
 
-Other pipelines and their Docs behave as before. tests/pipeline/test_recipes.py and
+Other pipelines and their Docs behave as before. tests/pipeline/test_recipes.py, test_docs.py and
 tests/text/test_batches.py cover each.
 """
 
@@ -13,7 +13,7 @@ from importlib import import_module
 from itertools import groupby, tee
 from typing import Any
 
-from spacy import language
+from spacy import language, util
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
@@ -23,7 +23,7 @@ from spacy_ensemble.pipeline.noun_chunks import UDNounChunks, use_noun_chunks
 
 _CALL, _PIPE = Language.__call__.__code__, Language.pipe.__code__
 _MAKE_DOC = Language.make_doc
-_WORKER = language._apply_pipes.__code__
+_WORKER, _STEP = language._apply_pipes.__code__, util._pipe.__code__
 
 
 def blender_follows(component: Any) -> bool:
@@ -34,6 +34,19 @@ def blender_follows(component: Any) -> bool:
             return has_blender
         has_blender |= hasattr(pipe, "blends_votes")
     return False
+
+
+def step_behind(stream: Any, batch_size: int) -> tuple[Any, Any]:
+    """The component that spaCy has yet to run for `stream`, and that one's own stream.
+
+    Both are None for any other stream, and for a component with other options.
+    """
+    is_step = getattr(stream, "gi_code", None) is _STEP
+    if is_step and inspect.getgeneratorstate(stream) == inspect.GEN_CREATED:
+        arguments = inspect.getgeneratorlocals(stream)
+        if arguments["kwargs"] == {"batch_size": batch_size}:
+            return arguments["proc"], arguments["docs"]
+    return None, None
 
 
 @cache

@@ -8,6 +8,7 @@ import sys
 import pytest
 import spacy
 from spacy import displacy
+from spacy.language import Language
 from spacy.matcher import DependencyMatcher
 from spacy.tokens import Doc, DocBin
 from toy import NOUNS, doc_parse, is_tree, random_heads
@@ -223,3 +224,29 @@ def test_an_error_handler_loses_only_the_faulty_doc(toy_model):
     nlp = spacy.load(toy_model)
     nlp.set_error_handler(lambda *_: None)
     assert [len(doc) for doc in nlp.pipe([TEXT, given_sentence(nlp, 2001), "I saw"])] == [14, 2]
+
+
+def test_components_that_share_a_batch_give_what_they_give_apart(nlp):
+    texts = [TEXT, "", " The dog\n\nsaw  the cats ov park à house. ", "I saw", " "]
+    apart = [nlp.make_doc(text) for text in texts]
+    for _, component in nlp.pipeline:
+        apart = list(component.pipe(apart))
+    for options in ({}, {"component_cfg": {"ensemble_blender": {"batch_size": 2}}}):
+        for doc, expected in zip(nlp.pipe(texts, batch_size=3, **options), apart, strict=True):
+            assert everything(doc) == everything(expected)
+            assert [token.lemma_ for token in doc] == [token.lemma_ for token in expected]
+
+
+@Language.component("merge_the_first_two")
+def merge_the_first_two(doc):
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[:2])
+    return doc
+
+
+def test_a_users_component_between_ours_may_change_the_tokens(toy_model):
+    nlp = spacy.load(toy_model)
+    nlp.add_pipe("merge_the_first_two", before="treebank_lemmatizer")
+    (doc,) = nlp.pipe([TEXT])
+    assert doc[0].text == "I saw"
+    assert [token.lemma_ for token in doc] == [token.lemma_ for token in nlp(TEXT)]

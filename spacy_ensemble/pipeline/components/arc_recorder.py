@@ -21,8 +21,11 @@ class ArcRecorder(Batched):
     def annotate(self, words: Words) -> None:
         if not all(doc.has_annotation("DEP") for doc in words.docs):
             raise InputError(f"{self.name} found no parse to record; put a parser before it")
+        was_open = words.has_open_boundaries
         if len(words):
             store_vote(words, self.name, read_tree(words))
+        if was_open:
+            words.write_sentences()
         if self.clear:
             clear_tree(words)
 

@@ -1,6 +1,6 @@
 """What all this package's components share: batching and saving."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sized
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -12,6 +12,7 @@ from spacy_ensemble.errors import InputError
 from spacy_ensemble.files import PathLike
 from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.pipeline.extensions import register_extensions
+from spacy_ensemble.pipeline.hooks import step_behind
 
 register_extensions()  # a pipeline that is unpickled runs no factory
 
@@ -21,7 +22,10 @@ Item = TypeVar("Item", bound=Sized)
 
 
 class Batched:
-    """Subclasses write `annotate`, which sees a batch of Docs with at least one token."""
+    """Subclasses write `annotate`, which sees a batch of Docs with at least one token.
+
+    If it decides sentences, it must write them too: the next component may get the same `Words`.
+    """
 
     name: str
     error_handler: Callable = staticmethod(raise_error)
@@ -35,21 +39,33 @@ class Batched:
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in batches(stream, batch_size):
-            yield from self._annotate_or_report(docs)
+        for words in self._annotated(stream, batch_size):
+            yield from words.docs
 
-    def _annotate_or_report(self, docs: Sequence[Doc]) -> Sequence[Doc]:
+    def _annotated(self, stream: Iterable[Doc], batch_size: int) -> Iterator[Words]:
+        """Neighbours in a pipeline hand on their `Words`, so that the Docs are read once."""
+        before, its_stream = step_behind(stream, batch_size)
+        if getattr(getattr(before, "pipe", None), "__func__", None) is Batched.pipe:
+            incoming = before._annotated(its_stream, batch_size)
+        else:
+            incoming = map(Words, batches(stream, batch_size))
+        for words in incoming:
+            yield self._annotate_or_report(words)
+
+    def _annotate_or_report(self, words: Words) -> Words:
         """If the pipeline's error handler lets it go on, only the faulty Docs are lost."""
+        docs = words.docs
         try:
             if any(map(len, docs)):
                 with collector_paused():
-                    self.annotate(Words(docs))
+                    self.annotate(words)
         except Exception as error:
             if len(docs) > 1 and self.error_handler is not raise_error:
-                return [kept for doc in docs for kept in self._annotate_or_report([doc])]
+                singly = (self._annotate_or_report(Words([doc])) for doc in docs)
+                return Words([doc for kept in singly for doc in kept.docs])
             self.error_handler(self.name, self, docs, error)
-            return []
-        return docs
+            return Words([])
+        return words
 
     def set_error_handler(self, error_handler: Callable) -> None:
         self.error_handler = error_handler
