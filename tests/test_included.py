@@ -53,12 +53,20 @@ def test_it_cuts_no_plural_for_a_slip_in_its_treebank():
         "She moved to the U.S. |The band stayed here. |It joined the U.S. Open tour.",
         "He saw Dr. Who and Tom vs. The world last night.",
         "Read a paper (e.g. The times) on it.",
+        "Heat the oven to 350°F. |Add the sugar. |Ask F. Smith.",
         "The bound in Eq. (3) holds, as Fig. (2) shows.",
     ],
 )
 def test_a_short_form_ends_a_sentence_only_before_a_word_that_opens_one(text):
     doc = spacy_ensemble.load("en")(text.replace("|", ""))
     assert [sentence.text for sentence in doc.sents] == text.split(" |")
+
+
+def test_its_lemmas_of_words_outside_its_treebank_are_words():
+    doc = spacy_ensemble.load("en")("The heroes encoded the crises and inhaled potatoes.")
+    assert [token.lemma_ for token in doc if token.pos_ in ("NOUN", "VERB")] == (
+        "hero encode crisis inhale potato".split()
+    )
 
 
 def test_it_is_small_and_credits_its_sources():

@@ -72,6 +72,7 @@ class Choices:
     bounds: list[int]
     text: str
     parts: np.ndarray
+    hashes: np.ndarray  # of the lemmas in lower case
 
     @classmethod
     def of(cls, words: Sequence[Unknown], index: EditIndex) -> "Choices":
@@ -117,7 +118,8 @@ class Choices:
         items, parts = np.empty((room, len(ATTRIBUTES)), np.uint32), np.empty((room, 8), np.int64)
         known = _table(listed, _RELATION + 1), index.lemmas.slots, index.counts
         _describe(codes, size, table, edits, *known, items, parts, ends)
-        return cls(items[: ends[-1]], [0, *ends.tolist()], text, parts[: ends[-1], _PARTS:])
+        items, parts = items[: ends[-1]], parts[: ends[-1]]
+        return cls(items, [0, *ends.tolist()], text, parts[:, _PARTS:], parts[:, _LOWERED_HASH])
 
     def lemmas(self, choices: np.ndarray | slice) -> list[str]:
         text, parts = self.text, self.parts[choices].tolist()

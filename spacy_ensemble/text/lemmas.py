@@ -19,6 +19,7 @@ from spacy_ensemble.text.folding import fold, written_form
 from spacy_ensemble.text.lemma_choices import ATTRIBUTES, Cells, Choices, Unknown
 from spacy_ensemble.text.lemma_rules import EditTables
 from spacy_ensemble.text.lemma_search import EditIndex
+from spacy_ensemble.text.lemma_vouching import BaseForms, Tagged
 from spacy_ensemble.text.windows import Classifier, Schedule, deflate
 
 
@@ -47,6 +48,8 @@ _KNOWN_IF_WRONG = 0.3  # the share of those that stay in the list under their tr
 _SAME_XPOS, _SAME_TAG, _SAME_MARK = 10, 100, 10  # how much an entry counts, by its tag
 _ENOUGH_TO_OVERTURN = 20
 _NEARLY_ALWAYS = 0.93
+_VOUCHED = 2.0  # added to a score. As a trained feature, it left more rare words unchanged
+_UPOS = ATTRIBUTES.index("upos")
 _NAMES = ("PROPN", "X")  # their case matters
 # Hashtags, handles, addresses, paths, and numbers with more groups than an edit can reach.
 _IS_VERBATIM = re.compile(
@@ -90,6 +93,7 @@ class LemmaModel:
     )
     # Tags and shapes of words that the classifier nearly always leaves alone, so it is not asked.
     uninflected: frozenset[tuple[str, ...]] = frozenset()
+    base_forms: BaseForms = field(default_factory=BaseForms)
 
     def trained_on(
         self, examples: Iterable[Example], checked: Iterable[Example] = ()
@@ -113,7 +117,18 @@ class LemmaModel:
         model = LemmaModel(list(numbers), dict(words))
         lower = model._lower
         triples = ((lower(fold(f)), tag.upos, lower(fold(lemma))) for f, tag, lemma in counts)
-        return replace(model, edits=EditTables.learn(dict.fromkeys(triples)))._with_classifier()
+        model = replace(model, edits=EditTables.learn(dict.fromkeys(triples)))._with_classifier()
+        return replace(model, base_forms=self.base_forms)
+
+    def vouched_by(self, raw: Iterable[Tagged]) -> "LemmaModel":
+        """For unknown words, it will favour lemmas that this text has as words."""
+        tags = ["\t".join(tag[:3]) for tag in self.tags]
+        known = (
+            (form, tags[number], lemma)
+            for form, entries in self.words.items()
+            for number, lemma, _ in entries
+        )
+        return replace(self, base_forms=BaseForms.learn(known, raw, self._lower))
 
     def lemmatize(self, words: Sequence[tuple[str, Tag]]) -> list[str]:
         lemmas, unknown = list[str](), {}
@@ -139,7 +154,8 @@ class LemmaModel:
         tables = json.dumps(
             [self.tags, self.words, edits, *sorted(self.uninflected)], separators=(",", ":")
         )
-        return {"tables": deflate(tables.encode()), **self.classifier.to_arrays("edits")}
+        arrays = {"tables": deflate(tables.encode()), "base_forms": self.base_forms.keys}
+        return arrays | self.classifier.to_arrays("edits")
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, Any]) -> "LemmaModel":
@@ -152,6 +168,7 @@ class LemmaModel:
             EditTables(**edits),
             classifier,
             frozenset(map(tuple, uninflected)),
+            BaseForms(arrays["base_forms"]) if "base_forms" in arrays else BaseForms(),
         )
         _ = model._index, model._lowered_forms  # built now, so that forked workers share them
         return model
@@ -237,9 +254,11 @@ class LemmaModel:
 
     def _winners(self, choices: Choices) -> list[str]:
         items = choices.items
-        scores = self.classifier.scores(items, np.arange(len(items)))
+        scores = self.classifier.scores(items, np.arange(len(items))).ravel()
+        if self.base_forms:
+            scores[self.base_forms.has(choices.hashes, items[:, _UPOS])] += _VOUCHED
         winners = np.array(choices.bounds)
-        _find_winners(scores.ravel(), winners)
+        _find_winners(scores, winners)
         return choices.lemmas(winners[:-1])
 
     def _unknown(

@@ -52,7 +52,7 @@ _PATTERNS = {
     "citation": r"(?<=\bet )al\.(?!\w|\.)|(?<=\p{L}\.? )v\.(?= \p{Lu})",
     "chain": r"\p{L}{1,3}\.(?:-\p{L}{1,3}\.?)++(?<=\.)",  # c.-à-d.
     "leading_stop": r"(?<!\S)\.(?:\d++|[a-z][a-z\d]*+|[A-Z]{2,}+)(?!\w)",
-    "initial": r"(?!I\. )(?:\p{Lu}\.){1,3}(?= \p{Lu}[\p{Ll}.])",
+    "initial": r"(?<!°)(?!I\. )(?:\p{Lu}\.){1,3}(?= \p{Lu}[\p{Ll}.])",
     "abbreviation": rf"\p{{L}}[{_WORD}.-]{{0,20}}\.(?!\w|\.|$|{PARAGRAPH_MARK})",
 }
 _MAY_START = rf"(?<!{_WORD})(?=\S)(?:\G|(?<! ))"  # not in the next chunk, which is seen in part

@@ -40,6 +40,8 @@ def test_a_student_learns_from_raw_text_what_its_treebank_lacks(
     doc = nlp("I saw the man. The dog likes the cats.")
     assert [sent.root.pos_ for sent in doc.sents] == ["VERB", "VERB"]
     assert list(doc._.arcs) == ["graph_parser"]
+    assert nlp.get_pipe("treebank_lemmatizer").lemmas.base_forms
+    assert not spacy.load(tmp_path / "without").get_pipe("treebank_lemmatizer").lemmas.base_forms
     assert nlp.meta["teacher"] == "en_ensemble"
     assert "raw.txt" in (tmp_path / "with/README.md").read_text()
     assert nlp.get_pipe("graph_parser").to_bytes() == weights(tmp_path / "with")

@@ -85,6 +85,21 @@ def test_a_lemma_does_not_depend_on_the_other_words(model):
     assert lemmas == [model.lemmatize([word])[0] for word in words]
 
 
+def test_raw_text_vouches_for_a_lemma_with_a_base_form_of_the_same_part_of_speech():
+    plain, past = Tag("VERB", "_", "Inf"), Tag("VERB", "_", "Past")
+    words = [(stem, plain, stem) for stem in STEMS]
+    words += [(f"{stem}ted", past, f"{stem}t{'e' * (n % 2)}") for n, stem in enumerate(STEMS)]
+    model = LemmaModel().trained_on([*words, ("dog", NOUN, "dog")])
+
+    def lemma_with(*raw):
+        vouched = model.vouched_by(raw).trained_on([("cat", NOUN, "cat")])
+        return LemmaModel.from_arrays(vouched.to_arrays()).lemmatize([("quoted", past)])[0]
+
+    for lemma in ("quot", "quote"):
+        assert lemma_with((lemma.title(), "VERB\t_\tInf", 1)) == lemma
+        assert lemma_with((lemma, "VERB\t_\tPast", 9), (lemma, "NOUN\t_\t_", 9)) == lemma_with()
+
+
 def test_further_training_keeps_the_old_words(model):
     old = EndingTables({"VERB _\tsaw": "see"}, {})
     for start in (model, old):

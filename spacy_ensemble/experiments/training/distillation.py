@@ -29,6 +29,7 @@ from spacy_ensemble.experiments.training.workshop import Workshop
 from spacy_ensemble.files import PathLike
 from spacy_ensemble.numbering import numbered
 from spacy_ensemble.outputs import Output
+from spacy_ensemble.pipeline.components.lemmatizer import TreebankLemmatizer
 from spacy_ensemble.pipeline.docs.attributes import TAG_COLUMNS
 from spacy_ensemble.treebank import NO_HEAD, Sentence
 from spacy_ensemble.treebank.sentence import column_of
@@ -79,8 +80,12 @@ def teach(student: Workshop, labels: Labels, corpus: Corpus, output: Output) -> 
     config = _with_steps_for(len(lessons.text), student)
     for member in _members(student):
         train_student(member, config, lessons, student.trainer.folder)
+    raw = lessons.text.tagged_forms(first_word=len(treebank))
     del lessons
     fit = student.assemble(corpus, {})
+    for _, pipe in student.nlp.components:
+        if isinstance(pipe, TreebankLemmatizer):
+            pipe.learn_base_forms(raw)
     student.save(output, corpus, credits=labels.credits, teacher=labels.teacher)
     return fit
 

@@ -10,6 +10,7 @@ import numpy as np
 from spacy_ensemble.blending.votes import Vote
 from spacy_ensemble.files import PathLike, pack, unpack
 from spacy_ensemble.numbering import joined_ranges, numbered
+from spacy_ensemble.text.lemma_vouching import Tagged
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,14 @@ class LabelledText:
 
     def words_of(self, sentences: np.ndarray) -> np.ndarray:
         return joined_ranges(self.starts[sentences], self.lengths[sentences])
+
+    def tagged_forms(self, first_word: int) -> list[Tagged]:
+        """Counts the words from that one on."""
+        size = len(self.tags)
+        keys = self.form_ids[first_word:].astype(np.int64) * size + self.tag_ids[first_word:]
+        distinct, counts = np.unique(keys, return_counts=True)
+        pairs = zip(distinct.tolist(), counts.tolist(), strict=True)
+        return [(self.forms[key // size], self.tags[key % size], count) for key, count in pairs]
 
     @classmethod
     def concatenate(cls, parts: Sequence["LabelledText"]) -> "LabelledText":

@@ -19,6 +19,7 @@ from spacy_ensemble.pipeline.docs.conll import sentences_of
 from spacy_ensemble.pipeline.docs.words import Words
 from spacy_ensemble.text.hash_index import numbered_keys
 from spacy_ensemble.text.lemma_endings import EndingTables
+from spacy_ensemble.text.lemma_vouching import Tagged
 from spacy_ensemble.text.lemmas import LemmaModel, Tag, marked_words
 from spacy_ensemble.text.recent import Recent
 from spacy_ensemble.text.sentences import START
@@ -55,6 +56,11 @@ class TreebankLemmatizer(Batched, Stored):
         flags = (flag for sentence in sentences for flag in checked(sentence, Column.LEMMA))
         by_hand = compress(triples, map(operator.and_, has_lemma, flags))
         self._use(self.lemmas.trained_on(compress(triples, has_lemma), by_hand))
+
+    def learn_base_forms(self, raw: Iterable[Tagged]) -> None:
+        """After `learn`."""
+        assert isinstance(self.lemmas, LemmaModel)
+        self._use(self.lemmas.vouched_by(raw))
 
     def annotate(self, words: Words) -> None:
         if not len(words):
