@@ -55,6 +55,7 @@ _NAMES = ("PROPN", "X")  # their case matters
 _IS_VERBATIM = re.compile(
     r"[#@]\w+|(?:\w+://|www\.|[~.]*/|\w:\\)[^']+|\d+(?:[,. ]\d+){2,}"
 ).fullmatch
+_ROMAN = "IVX"  # Turkish would make "II" into "Iı"
 _IS_FILE_NAME = re.compile(r"\w\w+(?:\.[a-z]\w+)+").fullmatch
 
 
@@ -138,7 +139,8 @@ class LemmaModel:
             lemma = self._look_up(written, form, tag) if lowered in self._lowered_forms else ""
             if not lemma:
                 cells = *tag[:3], self._shape(form, lowered, tag)
-                if cells in self.uninflected or (not form.isalpha() and _IS_VERBATIM(form)):
+                is_verbatim = not form.strip(_ROMAN) if form.isalpha() else _IS_VERBATIM(form)
+                if is_verbatim or cells in self.uninflected:
                     lemma = form
                 else:
                     unknown[len(lemmas)] = self._unknown(form, lowered, cells)

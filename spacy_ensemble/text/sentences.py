@@ -23,7 +23,7 @@ from spacy_ensemble.text.sentence_context import (
     without_wraps,
 )
 from spacy_ensemble.text.short_lines import is_short
-from spacy_ensemble.text.stops import sentence_goes_on, short_form_ends_sentence
+from spacy_ensemble.text.stops import sentence_goes_on, short_form_ends_sentence, writes_ordinals
 from spacy_ensemble.text.windows import GENTLE, Classifier, Schedule
 from spacy_ensemble.text.word_attributes import WORD_ATTRIBUTES, describe_words
 from spacy_ensemble.text.word_list import FOLDS, WordList
@@ -68,13 +68,15 @@ class SentenceModel:
     caseless: Classifier = field(default_factory=_untrained)  # for paragraphs in one case
     known: WordList = field(default_factory=WordList)
     prior: float = _PRIOR
+    has_ordinals: bool = False  # see `writes_ordinals`
 
     def trained_on(self, text: RunningText) -> "SentenceModel":
         """A model that is trained already changes gently."""
         known, held_out = WordList.learn(text)
-        schedule = _SCHEDULE
+        schedule, has_ordinals = _SCHEDULE, writes_ordinals(text.forms, text.is_start)
         if len(self.cased.weights) > 1:
             known, held_out, schedule = self.known.joined_with(known), [self.known] * FOLDS, GENTLE
+            has_ordinals = self.has_ordinals
         folds = text.folds(FOLDS)
         bounds = folds.searchsorted(np.arange(FOLDS + 1)).tolist()
         ends = line_ends(text.gaps)
@@ -93,9 +95,8 @@ class SentenceModel:
                 items, positions[kept], text.is_start[kept], schedule, priors=priors[kept, None]
             )
 
-        return replace(
-            self, cased=train(self.cased, False), caseless=train(self.caseless, True), known=known
-        )
+        cased, caseless = train(self.cased, False), train(self.caseless, True)
+        return SentenceModel(cased, caseless, known, self.prior, has_ordinals)
 
     def find_starts(
         self, types: Sequence[str], type_ids: np.ndarray, gaps: np.ndarray, given: np.ndarray
@@ -119,7 +120,7 @@ class SentenceModel:
             is_fixed = (given != UNDECIDED) | (marks != UNDECIDED)
             is_fixed[chosen] = True
             for word in compress(found, (~is_fixed[found]).tolist()):
-                if sentence_goes_on(forms, starts, word, self.known):
+                if sentence_goes_on(forms, starts, word, self.known, self.has_ordinals):
                     starts[word] = False
         for word in _after_short_forms(types, type_ids):
             is_open = not (given[word] or marks[word] or starts[word - 1 : word + 2].any())
@@ -141,6 +142,7 @@ class SentenceModel:
             **self.caseless.to_arrays(f"{name}.caseless"),
             **self.known.to_arrays(f"{name}.words"),
             f"{name}.prior": np.array([self.prior]),
+            f"{name}.has_ordinals": np.array([self.has_ordinals]),
         }
 
     @classmethod
@@ -153,6 +155,7 @@ class SentenceModel:
             Classifier.from_arrays(arrays, f"{name}.caseless", ATTRIBUTES),
             WordList.from_arrays(arrays, f"{name}.words"),
             float(arrays[f"{name}.prior"][0]),
+            bool(arrays.get(f"{name}.has_ordinals", False)),
         )
 
     def _find_among_marks(

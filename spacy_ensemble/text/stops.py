@@ -12,6 +12,7 @@ _LONGEST_SHORT_FORM = 4  # unless the treebank has it
 _ORDINAL = re.compile(r"\d{1,3}|[IVX]{1,6}").fullmatch
 CONSONANT = "[b-df-hj-np-tv-xz]"
 _CONSONANTS = re.compile(f"{CONSONANT}+").fullmatch
+_SENTENCES_FOR_ONE_ORDINAL = 1000
 _LEAST_FOR_NAME = 5  # of the trait `capital`
 _NOUN, _NAME = map(tag_number, ("NOUN", "PROPN"))
 _GRAMMATICAL = frozenset(map(tag_number, "ADP ADV AUXVerbForm=Fin CCONJ DET PRON SCONJ".split()))
@@ -47,7 +48,23 @@ def is_short_form(previous: str, word: str, following: str, known: WordList) -> 
     return _is_name(following, known) and (tag == _NAME or not previous[-1:].isalpha())
 
 
-def sentence_goes_on(forms: Sequence[str], starts: np.ndarray, word: int, known: WordList) -> bool:
+def writes_ordinals(forms: Sequence[str], is_start: np.ndarray) -> bool:
+    """Whether the stop after a small number is as a rule its own, as in "2. Dünya Savaşı".
+
+    A treebank shows that by such ordinals, or by thousands of sentences that end in no number.
+    """
+    is_last, ordinals, ends = np.roll(is_start, -1), 0, 0
+    for word, form in enumerate(forms):
+        number = word - (form == ".")
+        if form.endswith(".") and _ORDINAL(forms[number].removesuffix(".")):
+            ends += bool(is_last[word])
+            ordinals += not (is_last[word] or is_start[number])
+    return bool(ordinals + is_start.sum() / _SENTENCES_FOR_ONE_ORDINAL > 2 * ends + 1)
+
+
+def sentence_goes_on(
+    forms: Sequence[str], starts: np.ndarray, word: int, known: WordList, has_ordinals: bool
+) -> bool:
     """At this word, in a paragraph that has both capitals and small letters."""
     if not forms[word - 1].endswith("."):
         return False
@@ -55,6 +72,8 @@ def sentence_goes_on(forms: Sequence[str], starts: np.ndarray, word: int, known:
     before, following = "".join(forms[first:word])[:-1], forms[word]
     if _ORDINAL(before):
         if following[0].isupper():  # "3. Mai" at the start, or "Sultan II. Mehmed"
+            if has_ordinals and not _is_function_word(fold(following), known):
+                return True
             is_regnal = len(before) > 1 and before.isalpha()
             return starts[first] or (is_regnal and _is_name(fold(following), known))
         return following[0].islower() and before != "I"
@@ -77,8 +96,11 @@ def short_form_ends_sentence(forms: Sequence[str], word: int, known: WordList) -
         return False
     if not previous[-1].isalnum() and not short_form[0].isupper():  # "(e.g. The end)"
         return False
-    is_grammatical = known.trait(opener, "tag") in _GRAMMATICAL and not _is_name(opener, known)
-    return is_grammatical and short_form not in BEFORE_NAMES
+    return _is_function_word(opener, known) and short_form not in BEFORE_NAMES
+
+
+def _is_function_word(form: str, known: WordList) -> bool:
+    return known.trait(form, "tag") in _GRAMMATICAL and not _is_name(form, known)
 
 
 def _is_no_word(word: str, known: WordList) -> bool:

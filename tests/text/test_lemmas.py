@@ -116,6 +116,7 @@ def test_only_a_checked_lemma_overturns_a_known_one(model):
 def test_a_language_with_a_dotless_i_has_its_own_capitals():
     model = LemmaModel().trained_on([("ışıklar", NOUN, "ışık"), ("işler", NOUN, "iş")])
     assert model.lemmatize([("IŞIKLAR", NOUN), ("İşler", NOUN)]) == ["ışık", "iş"]
+    assert model.lemmatize([("XIII", NOUN)]) == ["XIII"]
 
 
 def test_format_1_gains_folding_and_known_lemmas():

@@ -60,6 +60,22 @@ def test_layout_quotes_and_stops_that_the_treebank_lacks(splitter, text):
     assert split(splitter, text.replace("|", "")) == expected
 
 
+@pytest.mark.parametrize(
+    ("plain", "others", "count"),
+    [
+        (100, [], 4),
+        (100, ["The 2. dog walked ."] * 2, 3),
+        (1100, [], 3),
+        (1100, ["The dog saw 2 ."], 4),
+    ],
+)
+def test_the_treebank_shows_whether_a_numbers_stop_is_its_own(treebank, plain, others, count):
+    trained = Splitter().trained_on([*toy_treebank(plain), *treebank(*others)])
+    adapted = Splitter.from_arrays(trained.trained_on(toy_treebank(3)).to_arrays())
+    text = "The dog saw the 3. Regiment on the road. The cat saw 20. The man walked."
+    assert len(split(adapted, text)) == count
+
+
 @pytest.mark.parametrize("width", [1, 10, 25, 60])
 def test_wrapping_makes_no_line_a_heading(splitter, width):
     text = text_of(toy_treebank(60, 3)).title()
