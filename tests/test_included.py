@@ -46,6 +46,17 @@ def test_it_cuts_no_plural_for_a_slip_in_its_treebank():
     assert [token.text for token in tokenizer("I cannot go")] == ["I", "can", "not", "go"]
 
 
+def test_it_takes_no_sound_word_for_a_typo():
+    tokenizer = spacy_ensemble.load("en").tokenizer
+    for text in (
+        "Its roots lie in everyday life",
+        "Its capital won in overtime",
+        "The setup of Ares",
+    ):
+        assert [token.text for token in tokenizer(text)] == text.split()
+    assert [token.text for token in tokenizer("its a shame")] == ["it", "s", "a", "shame"]
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -54,6 +65,7 @@ def test_it_cuts_no_plural_for_a_slip_in_its_treebank():
         "He saw Dr. Who and Tom vs. The world last night.",
         "Read a paper (e.g. The times) on it.",
         "Heat the oven to 350°F. |Add the sugar. |Ask F. Smith.",
+        "They reached Serie A. |However, gene B. |The work of J. R. Smith",
         "The bound in Eq. (3) holds, as Fig. (2) shows.",
     ],
 )

@@ -31,6 +31,7 @@ class RunningText:
     tags: list[str]  # UPOS, with the kind of a verb
     gaps: np.ndarray  # after each word
     is_start: np.ndarray  # of a sentence
+    is_typo: np.ndarray  # as the treebank says, or else the space before it is missing
     tokens: list[tuple[str, int, int]]  # the text of each, and the range of its words
 
     @classmethod
@@ -54,7 +55,10 @@ class RunningText:
         tags = list(
             map(str.__add__, column_of(sentences, Column.UPOS), map(kinds.__getitem__, feats))
         )
-        return cls(forms, tags, gaps, is_start, tokens)
+        is_typo = np.array(["Typo=Yes" in cell for cell in feats], bool)
+        misc = column_of(sentences, Column.MISC)[:-1]
+        is_typo[1:] |= np.array(["CorrectSpaceAfter=Yes" in cell for cell in misc], bool)
+        return cls(forms, tags, gaps, is_start, is_typo, tokens)
 
     @property
     def text(self) -> str:

@@ -200,8 +200,8 @@ class SentenceModel:
 
 
 def _after_short_forms(types: Sequence[str], type_ids: np.ndarray) -> list[int]:
-    """Words with two before them and one after. An initial is no short form."""
-    is_short_form = [form[-1] == "." and len(form) > 2 and form[-2].isalpha() for form in types]
+    """Words with two before them and one after."""
+    is_short_form = [form[-1] == "." and form[-2:-1].isalpha() for form in types]
     if not any(is_short_form):
         return []
     return (np.array(is_short_form)[type_ids[1:-2]].nonzero()[0] + 2).tolist()

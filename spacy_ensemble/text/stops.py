@@ -92,7 +92,9 @@ def sentence_goes_on(
 def short_form_ends_sentence(forms: Sequence[str], word: int, known: WordList) -> bool:
     """Before this word, as in "at 5 p.m. Can you", since only that explains its capital."""
     previous, short_form, opener, following = forms[word - 2 : word + 2]
-    if not opener.istitle() or opener == "I" or not following.islower():  # "Ing. De Luca"
+    if not opener.istitle() or opener == "I" or opener.endswith("."):
+        return False
+    if not (following.islower() or following == ","):  # "Ing. De Luca"
         return False
     if not previous[-1].isalnum() and not short_form[0].isupper():  # "(e.g. The end)"
         return False

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from spacy_ensemble.text.boundaries import OPEN, TOKEN, WORD, parts_of, situations_and_marks
+from spacy_ensemble.text.boundaries import INSIDE, OPEN, TOKEN, WORD, parts_of, situations_and_marks
 from spacy_ensemble.text.character_context import ATTRIBUTES, KnownWords, places_in_words
 from spacy_ensemble.text.characters import (
     LETTER,
@@ -41,6 +41,12 @@ _TEMPLATES = f"""{FORMAT_1_TEMPLATES}
     ending-1&across-1&starting+1&across+1&across ending_tag-1&ending-1&ending&across
     starting_tag+1&starting+1&starting&across starting_tag&starting char-1&ending-1&starting
     char&starting+1&ending"""
+# With these, the next word's tag tells "its a shame" from "its roots".
+_FOR_TYPOS = """
+    run_after&whole&whole+3 run_after&whole&kind+1&whole+3 run_before&run_after&whole+3
+    run_before&run_after&char+2&whole+3 run_before&run_after&kind+2&whole+3"""
+_LEAST_SHARE_TYPOS = 0.1  # of a treebank's cuts between letters
+_DOUBT = 2.0  # against such cuts then, since most texts have fewer typos
 _SCHEDULE = Schedule(epochs=6, rate=0.08, dropout=0.25)
 _WHITESPACE = {NO_GAP: "", SPACE_GAP: " ", PARAGRAPH: BETWEEN_PARAGRAPHS}
 _LEAST_HOSTS = 10  # a word that starts this many different multiword tokens is a prefix
@@ -62,7 +68,11 @@ def train_tokenizer(
     situations, usual = situations_and_marks(characters)
     usual = usual[:-1]
     is_unusual = marks != usual
-    classifier, schedule = Classifier.untrained(_TEMPLATES, ATTRIBUTES, 3), _SCHEDULE
+    before, after, is_spaced = parts_of(situations)
+    cuts = situations[is_unusual & (before == LETTER) & (after == LETTER) & ~is_spaced]
+    has_typos = _joined_typos(text).sum() > _LEAST_SHARE_TYPOS * len(cuts) > 0
+    templates, schedule = _TEMPLATES + _FOR_TYPOS * bool(has_typos), _SCHEDULE
+    classifier = Classifier.untrained(templates, ATTRIBUTES, 3)
     was_open = cut_places = np.zeros(0, np.int64)
     if start_from is not None:
         classifier, schedule, was_open = (
@@ -77,7 +87,6 @@ def train_tokenizer(
 
     ruled = np.full(len(marks) + 1, OPEN)
     rules.apply(folded, ruled, known)
-    before, after, is_spaced = parts_of(situations)
     in_number = is_spaced & (before == NUMBER) & (after == NUMBER)  # only a rule may join these
     is_free = (ruled[:-1] == OPEN) & (situations > 0) & ~in_number
     open_situations = np.union1d(was_open, situations[is_free & is_unusual])
@@ -99,7 +108,13 @@ def train_tokenizer(
         is_new = ~np.isin(open_situations, was_open)
         priors[is_new] = np.log(counts / counts.sum(axis=1, keepdims=True))[is_new]
         classifier = classifier.trained(items, places, answers, schedule, priors=priors[rows])
+        priors[is_new & np.isin(open_situations, cuts), TOKEN:] -= _DOUBT * has_typos
     return TokenModel(classifier, open_situations, priors, rules, known, contractions, cut_places)
+
+
+def _joined_typos(text: RunningText) -> np.ndarray:
+    """Whether each word is a typo with no space before it."""
+    return text.is_typo & (np.roll(text.gaps, 1) == NO_GAP)
 
 
 def _cuts_in_words(
@@ -170,13 +185,17 @@ def _marked_text(text: RunningText) -> tuple[str, np.ndarray, list[list[Piece]],
     prefixes = {word for word, found in hosts.items() if len(found) >= _LEAST_HOSTS}
     pieces_of = cache(lambda token, spelling: _pieces(token.lower(), spelling, prefixes))
 
+    # A missing space that gives a word, as in "everyday", would teach it to cut that word.
+    typos, known = np.flatnonzero(_joined_typos(text)).tolist(), set(filter(str.isalpha, words))
+    unmarked = {word for word in typos if words[word - 1] + words[word] in known}
+
     folds, gaps = text.folds(FOLDS).tolist(), text.gaps.tolist()
     pieces: list[list[Piece]] = [[] for _ in range(FOLDS)]
     parts, marks, size, sizes = [], {}, 0, np.zeros(FOLDS + 1, int)
     for (token, spelling), (_, start, end) in zip(tokens, text.tokens, strict=True):
         found = pieces_of(token, spelling)
         pieces[folds[start]] += found
-        marks[size], cut = TOKEN, len(token)
+        marks[size], cut = INSIDE if start in unmarked else TOKEN, len(token)
         for piece in found[:0:-1]:  # from the end, since a first İ is longer in lower case
             cut -= len(piece.text)
             marks[size + max(cut, 1)] = WORD

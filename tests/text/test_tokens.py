@@ -8,6 +8,7 @@ from spacy_ensemble.text.folding import fold, written_form
 from spacy_ensemble.text.running_text import RunningText
 from spacy_ensemble.text.token_training import train_tokenizer
 from spacy_ensemble.text.tokens import TokenModel
+from spacy_ensemble.treebank import Column
 
 
 def words_of(model, text, **options):
@@ -142,6 +143,15 @@ def test_a_cut_that_is_seen_once_counts_only_if_other_words_lose_that_part(treeb
     lines += ["They dont=do+nt|.", "It isnt=is+nt|.", "We didnt=did+nt|."]
     model = trained_on(treebank(*lines))
     assert words_of(model, "The visitors car isnt") == ["The", "visitors", "car", "is", "nt"]
+
+
+def test_a_missing_space_teaches_no_cut_in_what_is_also_a_word(treebank):
+    typos = treebank("We walk every|day in|fact|.", times=10)
+    for sentence in typos:
+        slip = "CorrectSpaceAfter=Yes|SpaceAfter=No"
+        sentence[Column.MISC] = ["_", "_", slip, "_", slip, "SpaceAfter=No", "_"]
+    model = trained_on([*typos, *treebank("It is everyday life|.")])
+    assert words_of(model, "We walk everyday infact.") == "We walk everyday in fact .".split()
 
 
 def test_a_name_with_digits_is_cut_only_after_a_front_that_the_treebank_cuts_off(treebank):
