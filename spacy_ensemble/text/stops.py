@@ -69,7 +69,7 @@ def sentence_goes_on(
     if not forms[word - 1].endswith("."):
         return False
     first = word - 2 if forms[word - 1] == "." and not starts[word - 1] else word - 1
-    before, following = "".join(forms[first:word])[:-1], forms[word]
+    before, following = fold("".join(forms[first:word]))[:-1], forms[word]
     if _ORDINAL(before):
         if following[0].isupper():  # "3. Mai" at the start, or "Sultan II. Mehmed"
             if has_ordinals and not _is_function_word(fold(following), known):
@@ -77,14 +77,18 @@ def sentence_goes_on(
             is_regnal = len(before) > 1 and before.isalpha()
             return starts[first] or (is_regnal and _is_name(fold(following), known))
         return following[0].islower() and before != "I"
-    is_low = following[0].islower() or (following[0].isdigit() and before.islower())
+    is_short = len(before) <= _LONGEST_SHORT_FORM and before.isalpha()
+    if is_short and first and forms[first - 1] == "(":  # "(d. March 1962)"
+        return True
+    is_label = (before.istitle() and len(before) <= 3) or (before.isupper() and len(before) <= 2)
+    is_low = following[0].islower() or (following[0].isdigit() and (before.islower() or is_label))
     if not (is_low or may_be_short_form(before, known)):
         return False
-    before, previous = fold(before), "" if starts[first] else fold(forms[first - 1])
-    if is_low and len(before) <= _LONGEST_SHORT_FORM and before.isalpha():
+    previous = "" if starts[first] else fold(forms[first - 1])
+    if is_low and is_short:
         is_unit = previous[-1:].isdigit() and len(before) < _LONGEST_SHORT_FORM
         is_no_word = len(before) == 1 or has_no_vowel(before) or before not in known
-        if is_unit or is_no_word or before.istitle():  # "3 oz. butter", "E. coli", "chap. 3"
+        if is_unit or is_no_word or before.istitle():  # "3 oz. butter", "E. coli", "Op. 8"
             return True
     return is_short_form(previous, before, fold(following), known)
 

@@ -42,6 +42,8 @@ def split(splitter, doc):
         "The big dog saw the old cat and the\nman on\nThe Road that the old cat walked on.",
         "The 20. dog saw E. coli. |The cat saw Sultan II. Mehmed (d. 1481).",
         "The dog saw chap. 3 and var. alba 25 km. on the road. |The cat walked.",
+        "The man (d. Paris 1962) saw Op. 8 in MÖ. 255. |The dog saw Roux. |20 cats walked.",
+        "정말 좋다. |2편도 본다.",
         "The dog saw the cat. |3. Mai was the day.",
         "The dog saw 20. |The cat saw Part II. |The man walked.",
         "The Dr. Roux saw the dog. |The cat walked.",
