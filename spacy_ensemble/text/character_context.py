@@ -17,7 +17,7 @@ from spacy_ensemble.text.characters import (
 )
 from spacy_ensemble.text.hash_index import NO_SLOTS, HashIndex, find_slot
 from spacy_ensemble.text.reading import PARAGRAPH_MARK
-from spacy_ensemble.text.windows import mix
+from spacy_ensemble.text.windows import in_both_halves, mix
 from spacy_ensemble.text.word_attributes import describe_words
 from spacy_ensemble.text.word_list import WordList
 
@@ -46,8 +46,8 @@ class KnownWords:
 
     @classmethod
     def of(cls, known: WordList) -> "KnownWords":
-        hashes = describe_words(list(known.rows), WordList())[1:, 0].astype(np.uint64)
-        return cls(HashIndex((hashes << 32 | hashes).view(np.int64)), known.traits[:, 0].copy())
+        hashes = describe_words(list(known.rows), WordList())[1:, 0]
+        return cls(HashIndex(in_both_halves(hashes)), known.traits[:, 0].copy())
 
     def describe(self, characters: np.ndarray) -> np.ndarray:
         """`[characters, ATTRIBUTES]`. Whitespace has only 0, like what lies beyond the ends."""

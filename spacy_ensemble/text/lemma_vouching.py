@@ -9,7 +9,7 @@ import numpy as np
 
 from spacy_ensemble.text.folding import fold
 from spacy_ensemble.text.hash_index import UNKNOWN, HashIndex
-from spacy_ensemble.text.windows import hash_string
+from spacy_ensemble.text.windows import hash_string, in_both_halves
 
 Tagged = tuple[str, str, int]  # a form, its UPOS, XPOS and FEATS joined by tabs, and their count
 
@@ -46,12 +46,8 @@ class BaseForms:
 
     def has(self, words: np.ndarray, upos: np.ndarray) -> np.ndarray:
         """From the hashes of each word and of its part of speech."""
-        return self._index.rows(_in_both_halves(words ^ upos)) != UNKNOWN
+        return self._index.rows(in_both_halves(words ^ upos)) != UNKNOWN
 
     @cached_property
     def _index(self) -> HashIndex:
-        return HashIndex(_in_both_halves(self.keys))
-
-
-def _in_both_halves(keys: np.ndarray) -> np.ndarray:
-    return keys.astype(np.int64) * (2**32 + 1)
+        return HashIndex(in_both_halves(self.keys))

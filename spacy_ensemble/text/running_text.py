@@ -31,7 +31,7 @@ class RunningText:
     tags: list[str]  # UPOS, with the kind of a verb
     gaps: np.ndarray  # after each word
     is_start: np.ndarray  # of a sentence
-    is_typo: np.ndarray  # as the treebank says, or else the space before it is missing
+    joined_typos: list[int]  # words with no space before them that are typos, or should have one
     tokens: list[tuple[str, int, int]]  # the text of each, and the range of its words
 
     @classmethod
@@ -58,7 +58,8 @@ class RunningText:
         is_typo = np.array(["Typo=Yes" in cell for cell in feats], bool)
         misc = column_of(sentences, Column.MISC)[:-1]
         is_typo[1:] |= np.array(["CorrectSpaceAfter=Yes" in cell for cell in misc], bool)
-        return cls(forms, tags, gaps, is_start, is_typo, tokens)
+        joined_typos = np.flatnonzero(is_typo & (np.roll(gaps, 1) == NO_GAP)).tolist()
+        return cls(forms, tags, gaps, is_start, joined_typos, tokens)
 
     @property
     def text(self) -> str:

@@ -70,8 +70,8 @@ def train_tokenizer(
     is_unusual = marks != usual
     before, after, is_spaced = parts_of(situations)
     cuts = situations[is_unusual & (before == LETTER) & (after == LETTER) & ~is_spaced]
-    has_typos = _joined_typos(text).sum() > _LEAST_SHARE_TYPOS * len(cuts) > 0
-    templates, schedule = _TEMPLATES + _FOR_TYPOS * bool(has_typos), _SCHEDULE
+    has_typos = len(text.joined_typos) > _LEAST_SHARE_TYPOS * len(cuts) > 0
+    templates, schedule = _TEMPLATES + _FOR_TYPOS * has_typos, _SCHEDULE
     classifier = Classifier.untrained(templates, ATTRIBUTES, 3)
     was_open = cut_places = np.zeros(0, np.int64)
     if start_from is not None:
@@ -110,11 +110,6 @@ def train_tokenizer(
         classifier = classifier.trained(items, places, answers, schedule, priors=priors[rows])
         priors[is_new & np.isin(open_situations, cuts), TOKEN:] -= _DOUBT * has_typos
     return TokenModel(classifier, open_situations, priors, rules, known, contractions, cut_places)
-
-
-def _joined_typos(text: RunningText) -> np.ndarray:
-    """Whether each word is a typo with no space before it."""
-    return text.is_typo & (np.roll(text.gaps, 1) == NO_GAP)
 
 
 def _cuts_in_words(
@@ -186,8 +181,8 @@ def _marked_text(text: RunningText) -> tuple[str, np.ndarray, list[list[Piece]],
     pieces_of = cache(lambda token, spelling: _pieces(token.lower(), spelling, prefixes))
 
     # A missing space that gives a word, as in "everyday", would teach it to cut that word.
-    typos, known = np.flatnonzero(_joined_typos(text)).tolist(), set(filter(str.isalpha, words))
-    unmarked = {word for word in typos if words[word - 1] + words[word] in known}
+    known = set(filter(str.isalpha, words))
+    unmarked = {word for word in text.joined_typos if words[word - 1] + words[word] in known}
 
     folds, gaps = text.folds(FOLDS).tolist(), text.gaps.tolist()
     pieces: list[list[Piece]] = [[] for _ in range(FOLDS)]

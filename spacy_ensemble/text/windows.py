@@ -23,9 +23,13 @@ def hash_string(text: str) -> int:
 
 
 def hash_strings(strings: Sequence[str]) -> np.ndarray:
-    """Each hash fills both halves of 64 bits."""
-    hashes = {text: hash_string(text) * (2**32 + 1) for text in set(strings)}
-    return np.fromiter(map(hashes.__getitem__, strings), np.int64, len(strings))
+    hashes = {text: hash_string(text) for text in set(strings)}
+    return in_both_halves(np.fromiter(map(hashes.__getitem__, strings), np.int64, len(strings)))
+
+
+def in_both_halves(hashes: np.ndarray) -> np.ndarray:
+    """32-bit hashes as keys of a `HashIndex`, which reads both halves of 64 bits."""
+    return hashes.astype(np.int64) * (2**32 + 1)
 
 
 def compile_templates(templates: str, read_part: Callable[[str], tuple[int, int]]) -> np.ndarray:

@@ -1,6 +1,6 @@
 """What all this package's components share: batching and saving."""
 
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -46,22 +46,22 @@ class Batched:
         """Neighbours in a pipeline hand on their `Words`, so that the Docs are read once."""
         before, its_stream = step_behind(stream, batch_size)
         if getattr(getattr(before, "pipe", None), "__func__", None) is Batched.pipe:
-            incoming = before._annotated(its_stream, batch_size)
+            for words in before._annotated(its_stream, batch_size):
+                yield self._annotate_or_report(words.docs, words)
         else:
-            incoming = map(Words, batches(stream, batch_size))
-        for words in incoming:
-            yield self._annotate_or_report(words)
+            for docs in batches(stream, batch_size):
+                yield self._annotate_or_report(docs)
 
-    def _annotate_or_report(self, words: Words) -> Words:
+    def _annotate_or_report(self, docs: Sequence[Doc], words: Words | None = None) -> Words:
         """If the pipeline's error handler lets it go on, only the faulty Docs are lost."""
-        docs = words.docs
         try:
-            if any(map(len, docs)):
-                with collector_paused():
+            with collector_paused():
+                words = Words(docs) if words is None else words
+                if any(map(len, docs)):
                     self.annotate(words)
         except Exception as error:
             if len(docs) > 1 and self.error_handler is not raise_error:
-                singly = (self._annotate_or_report(Words([doc])) for doc in docs)
+                singly = (self._annotate_or_report([doc]) for doc in docs)
                 return Words([doc for kept in singly for doc in kept.docs])
             self.error_handler(self.name, self, docs, error)
             return Words([])
